@@ -1,0 +1,3 @@
+from afterword.commands import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The one background process, which owns the key, the models and all writes."""

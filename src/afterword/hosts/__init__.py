@@ -1,0 +1,81 @@
+"""Adapters for the agent programs. Nothing outside this package names a host.
+
+A host is a folder with one module for each protocol below. They load separately, so that a hook
+never pays for the configuration editors.
+"""
+
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Protocol, cast
+
+from afterword.errors import AfterwordError
+from afterword.memory import Event, Plain, Reply
+from afterword.paths import Paths
+from afterword.protocol.health import Finding
+
+TITLES = {"codex": "Codex"}
+
+
+class Delivery(Plain, frozen=True):
+    """What a hook knows beside its payload."""
+
+    host: str
+    time: float
+    folder: str  # Where the hook started, for a payload that names no folder.
+
+
+class Events(Protocol):
+    """`events.py`: translates between the host's hooks and ours."""
+
+    def parse(self, payload: dict[str, Any], delivery: Delivery) -> Iterator[Event]:
+        """The events in a payload. None for the host's internal work or an unknown payload."""
+
+    def render(self, payload: dict[str, Any], reply: Reply) -> dict[str, Any]:
+        """The JSON that the host accepts in answer to this payload; empty for silence."""
+
+
+class Wiring(Plain, frozen=True):
+    """What `install` is asked to set up."""
+
+    paths: Paths
+    hooks: bool = True
+    mcp: bool = True  # With the skills, which work through it.
+
+
+class Change(Plain, frozen=True):
+    """A file as it should become. Without content, it goes."""
+
+    path: Path
+    content: bytes | None
+
+
+class Setup(Protocol):
+    """`setup.py`: plans edits to the host's configuration, and writes nothing itself."""
+
+    def found(self) -> bool:
+        """Whether this host is on the machine."""
+
+    def install(self, wiring: Wiring) -> list[Change]: ...
+
+    def uninstall(self, paths: Paths) -> list[Change]: ...
+
+    def check(self, paths: Paths, *, ask_host: bool) -> list[Finding]:
+        """Whether the host will really run us; empty if we are not installed there.
+
+        With `ask_host`, the host's own program may be started to find out.
+        """
+
+
+def events(host: str) -> Events:
+    return cast(Events, _module(host, "events"))
+
+
+def setup(host: str) -> Setup:
+    return cast(Setup, _module(host, "setup"))
+
+
+def _module(host: str, name: str) -> object:
+    if host not in TITLES:
+        raise AfterwordError(f"There is no host {host!r}; choose from {', '.join(TITLES)}.")
+    return import_module(f"{__name__}.{host.replace('-', '_')}.{name}")

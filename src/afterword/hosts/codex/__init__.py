@@ -1,0 +1,1 @@
+"""The Codex CLI, its desktop app and its IDE extension."""

@@ -1,0 +1,1 @@
+"""What is saved on purpose: notes, their facts, and keeping them in order."""

@@ -1,0 +1,75 @@
+"""Where Afterword keeps its files."""
+
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Paths(NamedTuple):
+    home: Path
+    settings: Path
+    model_cache: Path
+
+    @classmethod
+    def find(cls, home: str | os.PathLike[str] | None = None) -> "Paths":
+        """The folder given, else AFTERWORD_HOME, else the platform's usual ones."""
+        hub = _folder("HF_HOME", _folder("XDG_CACHE_HOME", "~/.cache") / "huggingface") / "hub"
+        models = _folder("HF_HUB_CACHE", hub)
+        if home is not None:
+            folder = Path(home).expanduser().absolute()
+            return cls(folder, folder / "settings.toml", models)
+        if os.environ.get("AFTERWORD_HOME"):
+            data = config = _folder("AFTERWORD_HOME", "")
+        elif sys.platform == "darwin":
+            data = config = Path.home() / "Library/Application Support/afterword"
+        else:
+            data = _folder("XDG_DATA_HOME", "~/.local/share") / "afterword"
+            config = _folder("XDG_CONFIG_HOME", "~/.config") / "afterword"
+        return cls(data, _folder("_AFTERWORD_SETTINGS", config / "settings.toml"), models)
+
+    def environment(self) -> dict[str, str]:
+        """What makes `find` give these same paths in another process."""
+        return {
+            "AFTERWORD_HOME": str(self.home),
+            "_AFTERWORD_SETTINGS": str(self.settings),
+            "HF_HUB_CACHE": str(self.model_cache),
+        }
+
+    @property
+    def vault(self) -> Path:
+        return self.home / "vault.db"
+
+    @property
+    def key(self) -> Path:
+        return self.home / "key.json"
+
+    @property
+    def spool(self) -> Path:
+        return self.home / "spool"
+
+    @property
+    def spool_recipient(self) -> Path:
+        """The public key that events are sealed to. It outlives a missing key file."""
+        return self.home / "spool.pub"
+
+    @property
+    def paused(self) -> Path:
+        return self.home / "paused"
+
+    @property
+    def errors(self) -> Path:
+        return self.home / "errors.log"
+
+    @property
+    def launcher(self) -> Path:
+        return self.home / "bin" / "afterword-launcher"
+
+    @property
+    def originals(self) -> Path:
+        """The hosts' configuration files as they were before `install`."""
+        return self.home / "originals"
+
+
+def _folder(variable: str, default: str | Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().absolute()

@@ -1,0 +1,62 @@
+"""The state of the daemon and its vault."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from afterword.protocol import Request
+
+
+class Finding(Struct, frozen=True):
+    """One thing that `doctor` checked."""
+
+    check: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+
+
+class Activity(Struct, frozen=True):
+    host: str
+    last_capture: datetime | None = None
+    last_recall: datetime | None = None
+
+
+class Spent(Struct, frozen=True):
+    """Characters injected in this project's latest session, beside the budgets."""
+
+    prompt: int
+    prompt_budget: int
+    session: int
+    session_budget: int
+
+
+class Status(Struct, frozen=True, kw_only=True):
+    version: str
+    pid: int
+    project: str
+    project_name: str
+    locked: bool
+    paused: bool = False
+    excluded: bool = False
+    key: str  # Where the key is: keychain, file, password or missing.
+    model: str
+    words_only: str = ""  # Why recall runs without the model, if it does.
+    pending: int
+    turns: int | None = None
+    notes: int | None = None
+    spent: Spent | None = None
+    hosts: tuple[Activity, ...] = ()
+    problem: str = ""
+
+
+class GetStatus(Request[Status], frozen=True):
+    pass
+
+
+class Diagnose(Request[list[Finding]], frozen=True):
+    repair: bool = False
+
+
+class Stop(Request[None], frozen=True):
+    pass

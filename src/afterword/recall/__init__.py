@@ -1,0 +1,1 @@
+"""Choosing the few memories that help a prompt, or none."""

@@ -1,0 +1,1 @@
+"""The encrypted database, its keys, and the spool in front of it."""

@@ -23,6 +23,7 @@ class Delivery(Plain, frozen=True):
     host: str
     time: float
     folder: str  # Where the hook started, for a payload that names no folder.
+    hint: str = ""  # The last argument of the hook command, for what no payload says.
 
 
 class Events(Protocol):
@@ -48,6 +49,14 @@ class Change(Plain, frozen=True):
 
     path: Path
     content: bytes | None
+    undoes: bool = False  # Nothing of ours is left in it, so its original need not be kept.
+
+
+class HookCall(Plain, frozen=True):
+    """One run of `launcher hook HOST VERB`."""
+
+    verb: str
+    payload: dict[str, Any]
 
 
 class Setup(Protocol):
@@ -65,6 +74,12 @@ class Setup(Protocol):
 
         With `ask_host`, the host's own program may be started to find out.
         """
+
+    def sample_turn(self, folder: Path, prompt: str, answer: str) -> list[HookCall]:
+        """What the host would send for the one turn of a new session. `install` rehearses it."""
+
+    def sample_reply(self, output: dict[str, Any]) -> Reply:
+        """What the host would make of a hook's output."""
 
 
 def events(host: str) -> Events:

@@ -1,0 +1,145 @@
+"""Afterword in Codex's configuration: hooks.json, config.toml and the skills folder."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from afterword.errors import AfterwordError
+from afterword.hosts import Change, HookCall, Wiring, skills
+from afterword.hosts.codex import trust
+from afterword.hosts.config import ConfigFile, Table, hooks, lookup, servers, table_at
+from afterword.hosts.config.hooks import Hook, Placed
+from afterword.hosts.config.json_syntax import JSON
+from afterword.hosts.config.toml_syntax import TOML
+from afterword.memory import Reply
+from afterword.paths import Paths
+from afterword.protocol.health import Finding
+
+# Codex hashes each of these. A change here makes everyone trust that hook again.
+HOOKS = (
+    Hook("SessionStart", "recall", timeout=5),
+    Hook("SubagentStart", "recall", timeout=5),
+    Hook("UserPromptSubmit", "recall", timeout=5),
+    Hook("PostToolUse", "capture", timeout=5, matcher="Bash|apply_patch|update_plan"),
+    Hook("Stop", "capture", timeout=5),
+    Hook("SubagentStop", "capture", timeout=5),
+    Hook("Interrupt", "capture", timeout=3),  # Codex allows these two no more.
+    Hook("SessionEnd", "capture", timeout=3),
+)
+
+_REINSTALL = "Run `afterword install codex`."
+
+
+def home() -> Path:
+    # Codex resolves links in the variable but not in its default, and trust is kept by path.
+    named = os.environ.get("CODEX_HOME")
+    return Path(named).resolve() if named else Path.home() / ".codex"
+
+
+def found() -> bool:
+    return home().is_dir() or shutil.which("codex") is not None
+
+
+def install(wiring: Wiring) -> list[Change]:
+    paths = wiring.paths
+    return [
+        *(_add_hooks(paths) if wiring.hooks else _remove_hooks(paths)),
+        *(_add_tools(paths) if wiring.mcp else _remove_tools(paths)),
+    ]
+
+
+def uninstall(paths: Paths) -> list[Change]:
+    return install(Wiring(paths, hooks=False, mcp=False))
+
+
+def check(paths: Paths, *, ask_host: bool) -> list[Finding]:
+    try:
+        placed = list(hooks.ours(_hooks_file().read(), paths))
+        config = _config_file().read()
+    except AfterwordError as error:
+        return [Finding("Codex configuration", False, str(error), "Correct the file.")]
+    findings = []
+    if placed:
+        findings.append(_check_hooks(placed, config, paths))
+        findings.append(trust.check(_hooks_file().path, placed, config, ask_host=ask_host))
+    if launcher := servers.program(config.get("mcp_servers"), paths):
+        findings.append(_check_server(launcher, config, paths))
+    return findings
+
+
+def sample_turn(folder: Path, prompt: str, answer: str) -> list[HookCall]:
+    turn = {
+        "session_id": str(uuid4()),
+        "turn_id": str(uuid4()),
+        "cwd": str(folder),
+        "transcript_path": str(folder / "rollout.jsonl"),
+    }
+    return [
+        HookCall("recall", {**turn, "hook_event_name": "UserPromptSubmit", "prompt": prompt}),
+        HookCall("capture", {**turn, "hook_event_name": "Stop", "last_assistant_message": answer}),
+    ]
+
+
+def sample_reply(output: dict[str, Any]) -> Reply:
+    context = lookup(output, "hookSpecificOutput", "additionalContext")
+    return Reply(context=context or "", message=output.get("systemMessage", ""))
+
+
+def _hooks_file() -> ConfigFile:
+    return ConfigFile(home() / "hooks.json", JSON)
+
+
+def _config_file() -> ConfigFile:
+    return ConfigFile(home() / "config.toml", TOML)
+
+
+def _add_hooks(paths: Paths) -> list[Change]:
+    return [_hooks_file().edit(lambda config: hooks.add(config, paths, "codex", HOOKS))]
+
+
+def _remove_hooks(paths: Paths) -> list[Change]:
+    return [_hooks_file().revert(lambda config: hooks.remove(config, paths), paths)]
+
+
+def _add_tools(paths: Paths) -> list[Change]:
+    def add(config: Table) -> None:
+        entry = {"command": str(paths.launcher), "args": ["mcp", "--host", "codex"]}
+        servers.add(table_at(config, "mcp_servers"), paths, entry)
+
+    return [_config_file().edit(add), *skills.install(home() / "skills")]
+
+
+def _remove_tools(paths: Paths) -> list[Change]:
+    def remove(config: Table) -> None:
+        servers.remove(config.get("mcp_servers"), paths)
+
+    return [_config_file().revert(remove, paths), *skills.uninstall(home() / "skills")]
+
+
+def _check_hooks(placed: list[Placed], config: Table, paths: Paths) -> Finding:
+    name = "Codex hooks"
+    if lookup(config, "features", "hooks") is False:
+        remedy = f"Set `features.hooks` to true in {_config_file().path}."
+        return Finding(name, False, "Hooks are switched off in Codex.", remedy)
+    present = {each.event for each in placed}
+    if missing := [hook.event for hook in HOOKS if hook.event not in present]:
+        return Finding(name, False, f"There is no hook for {', '.join(missing)}.", _REINSTALL)
+    return _check_launchers(name, {hooks.program(each.handler) for each in placed}, paths)
+
+
+def _check_server(launcher: str, config: Table, paths: Paths) -> Finding:
+    name = "Codex MCP server"
+    if lookup(config, "mcp_servers", servers.NAME, "enabled") is False:
+        remedy = f"Remove `enabled = false` from its entry in {_config_file().path}."
+        return Finding(name, False, "The server is switched off in Codex.", remedy)
+    return _check_launchers(name, {launcher}, paths)
+
+
+def _check_launchers(name: str, launchers: set[str], paths: Paths) -> Finding:
+    if others := launchers - {str(paths.launcher)}:
+        return Finding(name, False, f"Codex runs {min(others)}, from another home.", _REINSTALL)
+    if not os.access(paths.launcher, os.X_OK):
+        return Finding(name, False, f"{paths.launcher} is missing or cannot run.", _REINSTALL)
+    return Finding(name, True, f"Installed in {home()}.")

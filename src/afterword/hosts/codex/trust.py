@@ -1,0 +1,74 @@
+"""Whether the person has let Codex run our hooks. Only they can; nothing here grants it."""
+
+import json
+import re
+import shutil
+from hashlib import sha256
+from pathlib import Path
+
+from afterword.errors import AfterwordError
+from afterword.hosts.codex.app_server import AppServer
+from afterword.hosts.config import Table, lookup
+from afterword.hosts.config.hooks import Placed
+from afterword.protocol.health import Finding
+
+_NAME = "Codex hook trust"
+_ASK_SECONDS = 15
+
+
+def check(file: Path, placed: list[Placed], config: Table, *, ask_host: bool) -> Finding:
+    ours = {_key(file, each): each for each in placed}
+    states = lookup(config, "hooks", "state")
+    running = {key for key, each in ours.items() if _is_trusted(lookup(states, key), each)}
+    note = ""
+    if ask_host and (program := shutil.which("codex")):
+        try:
+            listing = _ask(program, file.parent)
+        except AfterwordError as error:
+            note = f" That is what config.toml says. {error}"
+        else:
+            loaded = [hook for hook in listing["hooks"] if hook["key"] in ours]
+            if not loaded:
+                return _not_loaded(file, listing)
+            running = {hook["key"] for hook in loaded if _will_run(hook)}
+    if waiting := len(ours.keys() - running):
+        detail = f"{waiting} of {len(ours)} hooks await your approval and do not run.{note}"
+        return Finding(
+            _NAME, False, detail, "Start Codex, type /hooks and trust Afterword's hooks."
+        )
+    return Finding(_NAME, True, f"All {len(ours)} hooks are trusted.{note}")
+
+
+def _event(placed: Placed) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", placed.event).lower()
+
+
+def _key(file: Path, placed: Placed) -> str:
+    group, handler = placed.position
+    return f"{file}:{_event(placed)}:{group}:{handler}"
+
+
+def _is_trusted(state: Table | None, placed: Placed) -> bool:
+    """Compare hashes as Codex does: an entry may be for an older command, or another tool's."""
+    definition = {"event_name": _event(placed), "hooks": [{"async": False, **placed.handler}]}
+    if "matcher" in placed.group:
+        definition["matcher"] = placed.group["matcher"]
+    canonical = json.dumps(definition, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    digest = f"sha256:{sha256(canonical.encode()).hexdigest()}"
+    return lookup(state, "trusted_hash") == digest and lookup(state, "enabled") is not False
+
+
+def _ask(program: str, folder: Path) -> Table:
+    with AppServer(program, folder, seconds=_ASK_SECONDS) as codex:
+        listing: Table = codex.call("hooks/list", {"cwds": [str(folder)]})["data"][0]
+    return listing
+
+
+def _will_run(hook: Table) -> bool:
+    return bool(hook["enabled"] and hook["trustStatus"] == "trusted")
+
+
+def _not_loaded(file: Path, listing: Table) -> Finding:
+    reasons = "".join(f" {reason}" for reason in (*listing["warnings"], *listing["errors"]))
+    remedy = f"Check that hooks are switched on, and correct {file}."
+    return Finding(_NAME, False, f"Codex does not load the hooks.{reasons}", remedy)

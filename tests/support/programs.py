@@ -1,0 +1,22 @@
+"""The outside programs that tests run."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+CLIENTS = Path(__file__).parents[2] / ".clients/node_modules/.bin"
+PINNED = {"codex", "claude", "opencode"}
+
+
+def require(program):
+    """The program's path. Without it the test is skipped, except in CI, where it fails."""
+    # A client on PATH is the developer's own, of some other version.
+    if path := shutil.which(program, path=CLIENTS if program in PINNED else None):
+        return path
+    remedy = "scripts/test installs it where there is npm" if program in PINNED else "install it"
+    reason = f"{program} is missing; {remedy}"
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from stdnum import luhn
-
 from afterword.privacy.found import CARD, Found
 
 # Digits that go on from an identifier, a hash, a UUID, a path or a fraction are not a card.
@@ -37,13 +35,19 @@ _NAMED_OTHERWISE = re.compile(
 )
 
 
+def _passes_checksum(digits: str) -> bool:
+    from stdnum import luhn  # Slow to import, and most text never gets this far.
+
+    return luhn.is_valid(digits)
+
+
 def find_cards(text: str) -> Iterator[Found]:
     for number in _NUMBER.finditer(text):
         start, end = number.span()
         digits = re.sub(r"\D", "", number[0])
         if (
             _ISSUED.fullmatch(digits)
-            and luhn.is_valid(digits)
+            and _passes_checksum(digits)
             and not _NAMED_OTHERWISE.search(text, max(start - 20, 0), start)
         ):
             yield Found(start, end, CARD)

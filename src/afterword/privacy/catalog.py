@@ -3,17 +3,30 @@
 Only its scanner is used. Its validator would send a found key to the service that issued it.
 """
 
+import re
 from collections.abc import Iterator
 
 from afterword.privacy import values
-from afterword.privacy.found import TOKEN, Found
+from afterword.privacy.found import JUDGED_CHARS, MARKER, TOKEN, Found
 
 # Findings cost more the longer their input is. Pieces overlap by more than a key's length.
 _PIECE = 32_000
 _OVERLAP = 4_000
 
 # Our own rules cover these, and they keep the user name and the host.
-_REPLACED = ("credential-uri", "mongodb-connection-string", "curl-auth-user", ".private-key")
+_REPLACED = (
+    "credential-uri",
+    "curl-auth-user",
+    "mongodb-connection-string",
+    "slack-webhook-url",
+    ".private-key",
+)
+
+# The rules expect a space or a quote after a key, as in code. Prose and URLs end one in other
+# ways. NULs go too, or the text would pass for UTF-16.
+_OTHER_ENDS = re.compile(rb"[\0&),.](?:(?<![,.])|(?<=\w.)(?!\S))")
+_HASH_OR_UUID = re.compile(r"[0-9a-f-]+", re.IGNORECASE)
+_CALLED_SECRET = re.compile(r"key|token|secret|pass|auth", re.IGNORECASE)
 
 
 class Catalog:
@@ -25,12 +38,22 @@ class Catalog:
         self._scanner = Scanner(policy=None)
 
     def find(self, text: str) -> Iterator[Found]:
-        # With one byte a character, the scanner's offsets are ours. NULs would pass for UTF-16.
-        data = text.encode("ascii", "replace").replace(b"\0", b" ")
+        # With one byte a character, the scanner's offsets are ours.
+        data = _OTHER_ENDS.sub(b" ", text.encode("ascii", "replace"))
         for offset in range(0, len(data), _PIECE):
             for finding in self._scanner.scan(data[offset : offset + _PIECE + _OVERLAP]):
-                if finding.rule_id.endswith(_REPLACED) or not finding.visible:
-                    continue
-                if not values.is_placeholder(finding.secret[:200]):
-                    place = finding.location
-                    yield Found(offset + place["start_offset"], offset + place["end_offset"], TOKEN)
+                start = offset + finding.location["start_offset"]
+                end = offset + finding.location["end_offset"]
+                wanted = finding.visible and not finding.rule_id.endswith(_REPLACED)
+                if wanted and _is_credible(text, start, end):
+                    yield Found(start, end, TOKEN)
+
+
+def _is_credible(text: str, start: int, end: int) -> bool:
+    value = text[start:end]
+    if MARKER in value or values.is_placeholder(value[:JUDGED_CHARS]):
+        return False
+    # Some rules take any hash near a service's name for its key, a commit's included.
+    if _HASH_OR_UUID.fullmatch(value):
+        return _CALLED_SECRET.search(text, max(start - 60, 0), start) is not None
+    return True

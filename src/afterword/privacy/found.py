@@ -1,8 +1,10 @@
-"""What every secret finder returns."""
+"""The terms that the secret finders share."""
 
 from typing import NamedTuple
 
 MARKER = "[redacted]"
+
+JUDGED_CHARS = 200  # A value is judged by its start, so that a long one costs no more.
 
 PASSWORD = "a password"
 TOKEN = "a key or token"

@@ -4,6 +4,7 @@ from afterword.privacy.cards import find_cards
 from afterword.privacy.catalog import Catalog
 from afterword.privacy.contexts import find_in_context
 from afterword.privacy.found import MARKER, Found
+from afterword.privacy.key_blocks import find_key_blocks
 from afterword.privacy.shapes import find_by_shape
 
 # Removing one secret can uncover another that was glued to it. The bound keeps time linear.
@@ -14,7 +15,13 @@ class Redactor:
     """Slow to build and safe to share between threads, so a process needs only one."""
 
     def __init__(self) -> None:
-        self._finders = (find_by_shape, find_in_context, find_cards, Catalog().find)
+        self._finders = (
+            find_key_blocks,
+            find_by_shape,
+            find_in_context,
+            find_cards,
+            Catalog().find,
+        )
 
     def redact(self, text: str) -> str:
         for _ in range(_PASSES):

@@ -12,19 +12,25 @@ _PLACEHOLDER = re.compile(
           | (?:your|my|some|the|an?|new|old|test|fake|mock|insert|enter|replace)[ _-][a-z _-]+\Z
           | [\W_]*\Z | (.)\1*\Z )
     | \$\{\w+[}:] | xxxxx | \*\*\* | ••• | \.\.\. | … | 00000000-0000
-    | example | placeholder | change[_-]?(?:me|it|this) | redacted | dummy | [_-]here\Z
-    | your[_-]
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_FILL_ME_IN = re.compile(
+    r"example|placeholder|change[_-]?(?:me|it|this)|redacted|dummy|[_-]here\Z|your[_-]",
+    re.IGNORECASE,
+)
 _CODE = re.compile(
     r"""
-      [&*@!]? [A-Za-z_$]+ (?: (?:\??\.|::|->) [A-Za-z_$][\w$]* )+ [!?]? (?:[(\[].*)?  # a.b, a.b(c)
-    | [A-Za-z_]+ (?:[0-9]{2,3}[a-z_]*)? !? [(\[<] (?: [A-Za-z_.,:=*&()\[\]<>]* | [0-9]{1,3}\W* )
-    | [a-z]+ (?:_[a-z0-9]+)+ \( .*
-    | [&*(\[{] [A-Za-z_.(\[{]*
+      [&*@!]? [A-Za-z_$][\w$]* (?: (?:\??\.|::|->) [A-Za-z_$][\w$]* )+ [!?]? (?:[(\[].*)?  # a.b
+    | [A-Za-z_]\w{2,} !? [(\[<] [\w.,:=*&()\[\]<>]*                                # f(x), a[0]
+    | [&*(\[{] [A-Za-z_.(\[{]*                                                     # &x, {x
     """,
     re.VERBOSE,
+)
+_TYPE = re.compile(r"[A-Z]\w*(?:Key|Token|Auth|Bearer|Types?|Str|String|Bytes|Field)")
+_VARIABLE = re.compile(
+    r"(?:\w*_|new|old|user|db|admin|my|your|the|hashed|plain|test|confirm|current|raw)?"
+    r"(?:pass(?:wd|wor[dt]|phrase)?|pwd?|secret|token|credential)s?(?:_\w+|hash|input)?"
 )
 _LOCATION = re.compile(
     r"(?:~|\.\.?)/.*|/[a-z.][a-z0-9_.-]*(?:/[\w.-]+)*/?|[A-Z]:\\.*|[a-z]+://.*"
@@ -34,10 +40,12 @@ _LOCATION = re.compile(
 _VERSION = re.compile(r"[v^~<>=]*\d+(?:\.[\dx*]+)+(?:[-+][\w.]+)?|\d{4}-\d\d-\d\d\S*")
 _TERM = re.compile(
     r"(?:argon|sha|md|pbkdf|base|utf|aes|rsa|ed|[hrep]s|oauth|ipv|x|pkcs|u?int|float|bytes|uuid"
-    r"|latin|fido|k|s)-?v?\d+(?:id|[ids]|url)?(?:-\w+)*|1password|2fa|\d+-?(?:bits?|char\w*|bytes?)",
+    r"|latin|fido|k|s)-?v?\d+(?:id|[ids]|url)?(?:-\w+)*|1password|2fa"
+    r"|\d+-?(?:bits?|char\w*|bytes?)|\d{1,2}-\d{1,3}|(?:required\||min_|max_).*",
     re.IGNORECASE,
 )
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
+_UNSPEAKABLE = re.compile(r"\A[^aeiouy]+\Z|[^aeiouy]{5}|q[^ul]", re.IGNORECASE)
 _NAME = re.compile(r"(?:[a-z]+[0-9]{0,3}|[0-9]{1,4}|[A-Z]+[0-9]{0,3})(?:[_.:/-]|\Z)")
 _ABOUT_SECRETS = re.compile(r"pass(?:w|phrase)|pwd|secret|token|credential", re.IGNORECASE)
 _DESCRIBES = re.compile(
@@ -65,7 +73,8 @@ _ORDINARY = _words("""
     integer invalid keep kept key keychain keyring known lambda left length local localhost login
     long longer lost low lowercase manager mine minioadmin mysql name needed new next nil null
     number obsolete object okay old omit outdated output overwritten param pass plain plaintext
-    policy postgres prompt public pw random raw read ready redis reset right root rules safe same
+    policy postgres prompt public pw random raw read ready redis requires reset right root
+    rules safe same
     scrypt secure self sent set short shorter shown simple stale stdin stolen str string strong
     stronger sure taken test text there todo true type undefined unique unknown unsafe unset
     uppercase user username utf valid value varchar vault void weak weaker word works written
@@ -74,12 +83,20 @@ _ORDINARY = _words("""
 
 
 def is_placeholder(value: str) -> bool:
-    return _PLACEHOLDER.search(value) is not None
+    return bool(_PLACEHOLDER.search(value) or (_FILL_ME_IN.search(value) and not is_random(value)))
 
 
 def is_code(value: str) -> bool:
     """Whether an unquoted value is an expression that fetches the secret."""
-    return _CODE.fullmatch(value) is not None and not is_random(value.partition("(")[0])
+    if not _CODE.fullmatch(value) or re.fullmatch(r"[A-Z][a-z]+\.[A-Za-z]+[0-9]+!?", value):
+        return False
+    parts = re.findall(r"[A-Za-z0-9]{12,}", value)
+    return not any(is_random(part) and not is_type(part) for part in parts)
+
+
+def is_type(value: str) -> bool:
+    """Whether an unquoted value is the name of a class, as in `key: Ed25519PrivateKey`."""
+    return _TYPE.fullmatch(value) is not None
 
 
 def is_random(value: str) -> bool:
@@ -87,7 +104,7 @@ def is_random(value: str) -> bool:
     if len(value) < 8 or not value.isascii() or " " in value or not _NAME.sub("", value):
         return False
     words = _WORDS.findall(value)
-    in_words = sum(len(word) for word in words if re.search("[aeiouyAEIOUY]", word))
+    in_words = sum(len(word) for word in words if not _UNSPEAKABLE.search(word))
     return in_words < 0.7 * sum(map(str.isalnum, value))
 
 
@@ -106,23 +123,22 @@ def is_password(value: str, *, even_a_word: bool) -> bool:
         return False
     if " " in value:
         return even_a_word and _is_phrase(value)
-    if not re.fullmatch(r"(?:[^\W\d]|[/'-])+[?:]?", value):
+    if not re.fullmatch(r"(?:[^\W\d]|[/'-])+[?:!]?", value):
         return True
-    if len(value) >= 12 and is_random(value):
+    if (len(value) >= 12 and is_random(value)) or _is_phrase(value.replace("-", " ")):
         return True
-    word = value.lower().rstrip("?:")
+    word = value.lower().rstrip("?:!")
     return even_a_word and not (
         word in _GRAMMAR
         or word in _ORDINARY
-        or _ABOUT_SECRETS.fullmatch(word)
-        or re.search(r"(?:\A|_)(?:pass|pw|pwd)\Z|passw(?:or)?d|passphrase|_secret", word)
-        or re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|(?:[A-Z][a-z]+)*(?:Str|String|Field|Type)", value)
+        or _VARIABLE.fullmatch(word)
+        or re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value)
     )
 
 
 def describes(word: str) -> bool:
     """Whether a word after "the password is" says what it is like: hashed, case-sensitive."""
-    return _DESCRIBES.fullmatch(word.lower()) is not None or word.count("-") in (1, 2)
+    return _DESCRIBES.fullmatch(word.lower().rstrip("!?")) is not None or word.count("-") in (1, 2)
 
 
 def _is_phrase(value: str) -> bool:
@@ -130,6 +146,8 @@ def _is_phrase(value: str) -> bool:
     words = value.lower().split()
     if len(words) >= 12 and all(word.isalpha() for word in words):
         return sum(word in _GRAMMAR for word in words) < len(words) / 5
+    if len(words) <= 4 and any(re.search("[a-z][0-9]", w) and not _TERM.match(w) for w in words):
+        return True
     return (
         (len(words) >= 4 or any(map(str.isdigit, value)))
         and not _ABOUT_SECRETS.search(value)

@@ -15,12 +15,23 @@ _QUOTED = re.compile(
       ```.*?(?:```|\Z) | ~~~.*?(?:~~~|\Z) | `[^`\n]*+`
     | "[^"\n]*+" | “[^“”\n]*+” | «[^«»\n]*+»
     | (?<!\w)'[^\n]{1,200}?'(?!\w)
-    | ^[ \t]*+(?:>|//|\#[ ])[^\n]*+
+    | ^[ ]{0,3}>[^\n]*+ | (?<!\S)(?://|\#)[ ][^\n]*+
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _CLAUSE = re.compile(r"([^.!?,;:()\[\]\n—–…]++)(\??)")
-_DASH = re.compile(r" --?(?= )")
+# People who type quickly leave the comma out, so these places also part two clauses.
+_BORDER = re.compile(
+    r"""
+      [ ]--?(?=[ ]) | [ ](?:and|but|please)(?=[ ](?:don'?t|do[ ]not)[ ]) | (?<=this)[ ]but(?=[ ])
+    | (?:(?<=\Aoff[ ]the[ ]record) | (?<=\Adon't[ ]remember[ ]this))
+      (?=[ ](?:i|i'm|we|my|what|who|why|how|do|can)[ ])
+    # At the very end, unless the word before could be the one who does not remember.
+    | (?<=\w) (?<!\bi) (?<!\bwe) (?<!who|you) (?<!they|just|also|that) (?<!still) (?<!people)
+      (?<!ly) (?<!s) [ ](?=(?:don'?t|do[ ]not)[ ]remember[ ]this[.!\s]{0,9}\Z)
+    """,
+    re.VERBOSE,
+)
 _LONGEST_CLAUSE = 120
 
 _BEFORE = r"(?:(?:please|pls|and|but|also|so|just|now|ok|okay|oh|hey|btw|afterword) )*"
@@ -53,7 +64,7 @@ def wish(prompt: str) -> Wish | None:
     if not any(hint in text for hint in _HINTS):
         return None
     text = _QUOTED.sub(" quote ", text.replace("’", "'").replace("‘", "'"))
-    wishes = {_wish_of(*clause.groups()) for clause in _CLAUSE.finditer(_DASH.sub(",", text))}
+    wishes = {_wish_of(*clause.groups()) for clause in _CLAUSE.finditer(_BORDER.sub(",", text))}
     order: tuple[Wish, ...] = ("off_record", "skip_turn", "on_record")
     return next((each for each in order if each in wishes), None)
 

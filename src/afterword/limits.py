@@ -17,7 +17,7 @@ def cut(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     half = limit // 2
-    return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters cut …]\n{text[-half:]}"
+    return f"{text[:half]}\n[… cut at {limit:,} characters …]\n{text[-half:]}"
 
 
 def require(what: str, text: str, limit: int) -> None:

@@ -43,6 +43,14 @@ class Place(Plain, frozen=True):
     commit: str = ""
 
 
+class Anchor(Plain, frozen=True):
+    """A file that a memory is about, as it was then."""
+
+    path: str
+    blob: str = ""
+    symbols: tuple[str, ...] = ()
+
+
 class Event(Plain, frozen=True, kw_only=True):
     """One hook call or transcript row, in terms that no host owns."""
 
@@ -61,7 +69,8 @@ class Event(Plain, frozen=True, kw_only=True):
     scripted: bool = False  # No person is at the keyboard.
     continued: bool = False  # A hook made the agent go on, so this is not the real answer.
     transcript: str = ""
-    place: Place | None = None  # Adapters leave this to capture.
+    place: Place | None = None  # Adapters leave this and the next to capture.
+    anchors: tuple[Anchor, ...] = ()
 
     @property
     def turn_id(self) -> str:
@@ -76,21 +85,14 @@ class Reply(Plain, frozen=True):
     go_on: str = ""  # Asks an agent that is about to stop to do this first.
 
 
-class Anchor(Plain, frozen=True):
-    """A file that a memory is about, as it was then."""
-
-    path: str
-    blob: str = ""
-    symbols: tuple[str, ...] = ()
-
-
 class Outcome(Plain, frozen=True):
     """A command that failed, with what then worked."""
 
     command: str
     error: str
     exit_code: int | None = None
-    worked: str = ""
+    worked: str = ""  # A later command that did the same job.
+    steps: tuple[str, ...] = ()  # What else ran well after the failure, and before `worked`.
     edited: bool = False  # Files changed between the failure and the success.
 
 
@@ -162,7 +164,9 @@ Memory = Turn | Note
 
 
 def describe(outcome: Outcome) -> str:
-    failure = f"`{outcome.command}` failed: {outcome.error}"
-    if not outcome.worked:
-        return failure
-    return f"{failure}\n{'After edits,' if outcome.edited else 'Then'} `{outcome.worked}` worked."
+    lines = [f"`{outcome.command}` failed: {outcome.error}"]
+    if outcome.steps:
+        lines.append("Next: " + ", ".join(f"`{step}`" for step in outcome.steps) + ".")
+    if outcome.worked:
+        lines.append(f"{'After edits' if outcome.edited else 'Then'} `{outcome.worked}` worked.")
+    return "\n".join(lines)

@@ -3,7 +3,7 @@
 import tomllib
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 
@@ -62,6 +62,17 @@ def _under(path: str, patterns: tuple[str, ...]) -> bool:
     )
 
 
+def expected(name: str) -> str:
+    """The values that a setting takes, in words."""
+    kind = Settings.__annotations__[name]
+    origin: object = get_origin(kind)
+    if origin is Literal:
+        return "one of " + ", ".join(get_args(kind))
+    return {bool: "true or false", str: "a name"}.get(kind) or (
+        "a list of strings" if origin is tuple else "a positive number"
+    )
+
+
 def read(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text("utf-8-sig"))
@@ -76,3 +87,11 @@ def load(path: Path) -> Settings:
         return msgspec.convert(read(path), Settings)
     except msgspec.ValidationError as error:
         raise AfterwordError(f"Bad setting in {path} ({error}); correct the file.") from error
+
+
+def load_or_default(path: Path) -> Settings:
+    """For sealing events while the file is broken. They are held to its settings when opened."""
+    try:
+        return load(path)
+    except AfterwordError:
+        return Settings()

@@ -1,5 +1,6 @@
 """The one way in: all text passes through here before it is stored or logged."""
 
+from afterword import limits
 from afterword.errors import AfterwordError
 from afterword.privacy.printable import printable
 from afterword.privacy.private import strip_private
@@ -11,8 +12,10 @@ class Gate:
         self._redactor = Redactor()
 
     def clean(self, text: str) -> str:
-        """Captured text, without control characters, private spans or secrets."""
-        return self._redactor.redact(_public(text))
+        """Captured text, without control characters, private spans or secrets, and bounded."""
+        # Cut twice, so that a secret which the first cut splits is in what the second drops.
+        bounded = limits.cut(_public(text), 2 * limits.TEXT_CHARS)
+        return limits.cut(self._redactor.redact(bounded), limits.TEXT_CHARS)
 
     def admit(self, what: str, text: str) -> str:
         """Text saved on purpose. A secret in it is refused, since its author can reword it."""

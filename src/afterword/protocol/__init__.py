@@ -14,7 +14,8 @@ R = TypeVar("R")
 class Request(Struct, Generic[R], frozen=True, kw_only=True, tag=True, omit_defaults=True):
     """A request whose reply has the type `R`."""
 
-    cwd: str = ""  # Names the project.
+    cwd: str = ""  # Names the project,
+    project: str = ""  # unless this gives its identity.
     agent: bool = False  # Agents are kept out of paused, excluded and other projects.
 
     @classmethod

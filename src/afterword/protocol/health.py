@@ -4,16 +4,26 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from afterword.errors import AfterwordError
 from afterword.protocol import Request
 
 
-class Finding(Struct, frozen=True):
+class Finding(Struct):
     """One thing that `doctor` checked."""
 
     check: str
     ok: bool
     detail: str
     remedy: str = ""
+
+    def __post_init__(self) -> None:
+        if self.ok:
+            self.remedy = ""
+
+    @classmethod
+    def of(cls, check: str, error: AfterwordError) -> "Finding":
+        cause, _, remedy = str(error).partition("; ")
+        return cls(check, False, f"{cause.rstrip('.')}.", remedy[:1].upper() + remedy[1:])
 
 
 class Activity(Struct, frozen=True):
@@ -47,7 +57,8 @@ class Status(Struct, frozen=True, kw_only=True):
     notes: int | None = None
     spent: Spent | None = None
     hosts: tuple[Activity, ...] = ()
-    problem: str = ""
+    problem: str = ""  # Why the vault is not open, if it is not.
+    last_error: str = ""
 
 
 class GetStatus(Request[Status], frozen=True):
@@ -56,7 +67,3 @@ class GetStatus(Request[Status], frozen=True):
 
 class Diagnose(Request[list[Finding]], frozen=True):
     repair: bool = False
-
-
-class Stop(Request[None], frozen=True):
-    pass

@@ -1,0 +1,50 @@
+"""Noticing that a clone we know has a new identity: it gained a remote, or that was renamed."""
+
+from afterword.git import repository
+from afterword.git.run import git
+from afterword.memory import Place, Plain
+from afterword.vault.records import Kind
+from afterword.vault.store import Vault
+
+
+class Clone(Plain, frozen=True):
+    project: str
+    name: str
+    birthmark: str = ""
+    commit: str = ""
+
+
+CLONE = Kind("clone", Clone)  # By the folder of its main working tree.
+
+
+def notice(vault: Vault, place: Place) -> None:
+    found = repository.find(place.root)
+    folder = found.main_root if found else place.root
+    known = vault.local.get(CLONE, folder)
+    now = Clone(place.project, place.name, found.birthmark() if found else "", place.commit)
+    if known and (known.project, known.birthmark) == (now.project, now.birthmark):
+        return
+    if known and not found:
+        return  # The folder is gone, or holds no repository at the moment.
+    with vault.db.transaction():
+        if known and _same_clone(known, now, folder) and _may_join(vault, known, now):
+            vault.projects.join(known.project, now.project)
+        vault.local.put(CLONE, folder, now)
+
+
+def _same_clone(known: Clone, now: Clone, folder: str) -> bool:
+    if not known.birthmark:
+        return True  # A plain folder in which somebody ran `git init`.
+    return known.birthmark == now.birthmark and (
+        not known.commit or git(folder, "cat-file", "-e", known.commit) is not None
+    )
+
+
+def _may_join(vault: Vault, known: Clone, now: Clone) -> bool:
+    # An identity is joined once. Otherwise two copies of one template would meet through it.
+    if vault.projects.has_alias(known.project) or now.project in vault.projects.group(
+        known.project
+    ):
+        return False
+    # Removing a remote leaves a root commit that other remotes' clones may share.
+    return known.project.startswith("path:") or not now.project.startswith(("commit:", "path:"))

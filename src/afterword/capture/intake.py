@@ -1,0 +1,133 @@
+"""The one way in for events, whether from a hook, the spool or an import."""
+
+import os
+import time
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Literal
+
+from msgspec.structs import replace
+
+from afterword import limits
+from afterword.capture import commands, gaps, holding, policy
+from afterword.capture.gaps import DISCRETION, Discretion
+from afterword.capture.turns import PART
+from afterword.memory import Event, make_id
+from afterword.privacy.echo import strip_echo
+from afterword.privacy.gate import Gate
+from afterword.privacy.wishes import wish
+from afterword.settings import Settings
+from afterword.vault.memories import Selection
+from afterword.vault.records import Kind
+from afterword.vault.store import Vault
+
+Fate = Literal["stored", "known", "not kept", "off the record", "expired"] | gaps.Reason
+
+# By session: when its latest turns began, and their keys.
+STARTS = Kind("turn starts", list[tuple[float, str]])
+_MOST_STARTS = 20
+
+
+class Intake:
+    def __init__(self, vault: Vault, gate: Gate, settings: Settings, *, live: bool) -> None:
+        self._vault, self._gate, self._settings, self._live = vault, gate, settings, live
+
+    def take(self, events: Iterable[Event]) -> list[Fate]:
+        """Store what may be kept, durably. Taking an event again changes nothing."""
+        fates: list[Fate] = []
+        # A wish is committed by itself, so that the events after it are held to it.
+        for wished, run in groupby(map(policy.placed, events), key=self._wish):
+            batch = list(run)
+            for event in batch if wished else ():
+                self._grant(event)
+            parts = [self._part(event) for event in batch]  # The slow half, outside the lock.
+            if not any(parts):
+                fates += ["not kept"] * len(parts)
+                continue
+            with self._vault.db.transaction():
+                fates += [self._store(part) if part else "not kept" for part in parts]
+        return fates
+
+    @staticmethod
+    def _wish(event: Event) -> str | None:
+        return wish(event.text) if event.kind == "prompt" else None
+
+    def _grant(self, event: Event) -> None:
+        vault, wished = self._vault, wish(event.text)
+        if wished != "on_record":
+            vault.records.bury([event.turn_id])
+        if wished == "skip_turn":
+            return
+        marks = vault.records.latest(DISCRETION)
+        if (id := make_id("discretion", event.turn_id, str(wished))) in marks:
+            return
+        # Said now, so later than all before it, even if the clock has jumped back.
+        earlier = [
+            m.time + 1e-3 for m in marks.values() if self._live and m.session == event.session
+        ]
+        mark = Discretion(event.session, max([event.time, *earlier]), wished == "off_record")
+        vault.records.put(DISCRETION, id, mark)
+        if not self._live:  # Later turns may have arrived first.
+            later = vault.memories.newest(Selection(session=event.session, since=event.time))
+            vault.records.bury(m.id for m in later if gaps.off_the_record(vault, m.session, m.time))
+
+    def _part(self, event: Event) -> Event | None:
+        """An event cut down to what is worth keeping, and cleaned."""
+        if not (part := policy.permitted(event, self._settings)):
+            return None
+        if part.kind == "command" and part.exit_code == 0:
+            part = replace(part, output="")
+        part = holding.cleaned(part, lambda text: text and self._gate.clean(strip_echo(text)))
+        text, output = part.text.strip(), ""
+        if part.kind == "command":
+            output = commands.failure(text, part.output, part.exit_code)
+            if not output and (part.exit_code or commands.only_reads(text)):
+                return None
+            text = limits.cut(text, limits.COMMAND_CHARS)
+        if not text and part.kind not in ("edit", "interrupt", "answer"):
+            return None
+        files = tuple(_relative(part, file) for file in part.files)
+        return replace(part, text=text, output=output, files=files, cwd="", transcript="")
+
+    def _store(self, part: Event) -> Fate:
+        vault, part = self._vault, self._in_its_turn(part)
+        if reason := gaps.covering(vault, part, live=self._live):
+            return reason
+        if gaps.off_the_record(vault, part.session, float("inf") if self._live else part.time):
+            vault.records.bury([part.turn_id])
+            return "off the record"
+        if expired(part, self._settings):
+            return "expired"
+        if vault.records.buried(part.turn_id):
+            return "forgotten"
+        version = make_id(part.kind, part.key, part.text, *part.files)[:16]
+        added = vault.records.add([vault.records.new(PART, part.turn_id, part, version)])
+        return "stored" if added else "known"
+
+    def _in_its_turn(self, part: Event) -> Event:
+        """A sub-agent's work belongs to the turn that started it, whatever key the host gives."""
+        if part.kind != "prompt" and not part.agent:
+            return part
+        starts = self._vault.local.get(STARTS, part.session) or []
+        if any(turn == part.turn for _, turn in starts):
+            return part
+        if part.agent:
+            begun = [turn for began, turn in starts if began <= part.time]
+            return replace(part, turn=begun[-1]) if begun else part
+        starts = sorted([*starts, (part.time, part.turn)])[-_MOST_STARTS:]
+        self._vault.local.put(STARTS, part.session, starts)
+        return part
+
+
+def expired(part: Event, settings: Settings) -> bool:
+    age = (time.time() - part.time) / 86_400
+    if part.kind == "command" and part.output and 0 < settings.keep_output_days < age:
+        return True
+    return 0 < settings.keep_turns_days < age
+
+
+def _relative(event: Event, file: str) -> str:
+    assert event.place
+    path = os.path.join(event.cwd, file)
+    real = os.path.realpath(path) if os.path.isabs(path) else path
+    return real.removeprefix(event.place.root + os.sep)

@@ -1,0 +1,50 @@
+"""Which events the settings let us keep."""
+
+import os
+
+from msgspec.structs import replace
+
+from afterword.capture import commands
+from afterword.git import identity, repository
+from afterword.memory import Event, Place
+from afterword.settings import Settings
+
+_KEPT = {
+    "full": {"prompt", "answer", "interrupt", "finding", "plan", "command", "edit"},
+    "conversation": {"prompt", "answer", "interrupt"},
+    "off": set(),
+}
+
+
+def placed(event: Event) -> Event:
+    return event if event.place else replace(event, place=identity.locate(event.cwd))
+
+
+def excluded(place: Place, settings: Settings) -> bool:
+    if settings.projects == "all" and not settings.never_record_paths:
+        return False
+    found = repository.find(place.root)
+    return settings.excludes(
+        os.path.join(place.root, place.folder), found.main_root if found else ""
+    )
+
+
+def permitted(event: Event, settings: Settings) -> Event | None:
+    """What may be kept of a placed event."""
+    assert event.place
+    if event.kind not in _KEPT[settings.capture] or not event.turn or event.continued:
+        return None
+    if (event.scripted and not settings.capture_scripted) or excluded(event.place, settings):
+        return None
+    if event.kind == "command" and _hidden_command(event, settings):
+        return None
+    files = tuple(f for f in event.files if not settings.hides(os.path.join(event.cwd, f)))
+    return replace(event, files=files) if files or event.kind != "edit" else None
+
+
+def _hidden_command(event: Event, settings: Settings) -> bool:
+    if commands.is_ours(event.text) or settings.hides_command(event.text):
+        return True
+    words = event.text.split()[:100] if settings.never_record_paths else []
+    named = (os.path.expanduser(word.strip("'\";<>()\0").rpartition("=")[2]) for word in words)
+    return any(settings.hides(os.path.join(event.cwd, path)) for path in named)

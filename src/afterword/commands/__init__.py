@@ -1,0 +1,111 @@
+"""The command line. Each command is a module with `configure(parser)` and `run(args)`."""
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from afterword import __version__
+from afterword.errors import AfterwordError
+
+# Listed here, so that only the command that runs is imported.
+COMMANDS = {
+    "Set up": {
+        "install": "connect Afterword to your coding agents",
+        "uninstall": "disconnect it; memories stay",
+        "import": "bring in earlier sessions, an export, or another tool's memories",
+        "config": "show or change settings",
+    },
+    "Read": {
+        "search": "find memories",
+        "list": "list the newest memories",
+        "show": "show one memory in full",
+        "why": "explain the latest recall",
+        "export": "write all memories to a file or folder",
+    },
+    "Write and correct": {
+        "remember": "save a note",
+        "index": "save digests of this repository",
+        "pin": "put a note in every session's brief",
+        "mute": "never inject a memory",
+        "tidy": "find duplicates and conflicts, and resolve them",
+        "undo": "take back the last change",
+        "forget": "delete memories for good",
+    },
+    "Control": {
+        "pause": "stop capture and recall",
+        "resume": "start them again",
+        "projects": "list, join and separate projects",
+        "password": "set, change or remove the master password",
+        "lock": "close the vault until the password is given",
+        "unlock": "open it again",
+    },
+    "Look after": {
+        "status": "show the state of this project and the vault",
+        "doctor": "check everything, and say how to fix it",
+        "stop": "end the background process",
+        "mcp": "serve the agent's tools (hosts run this)",
+    },
+}
+_SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}
+_UNLISTED = {"hook": "what the launcher runs after an upgrade has moved the package"}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"afterword: {message}; see `{self.prog} --help`.\n")
+
+
+def parser_of(name: str) -> argparse.ArgumentParser:
+    module = import_module(f"{__name__}.{name}{'_' * (name == 'import')}")
+    summary = (_SUMMARIES | _UNLISTED)[name]
+    description = f"{summary[0].upper()}{summary[1:]}."
+    parser = _Parser(prog=f"afterword {name}", description=description, allow_abbrev=False)
+    module.configure(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def main(arguments: list[str] | None = None) -> int:
+    name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")
+    try:
+        if name in ("-h", "--help", "--version"):
+            print(f"afterword {__version__}" if name == "--version" else _overview())
+            return 0
+        if name not in _SUMMARIES | _UNLISTED:
+            raise AfterwordError(f"There is no command {name!r}; see `afterword --help`.")
+        args = parser_of(name).parse_args(rest)
+        code: int | None = args.run(args)
+        sys.stdout.flush()
+        return code or 0
+    except BrokenPipeError:  # As in `afterword list | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except AfterwordError as error:
+        return _fail(str(error))
+    except UnicodeError:
+        return _fail("That text is not valid UTF-8; convert it first.")
+    except OSError as error:
+        return _fail(f"Cannot use {error.filename or 'a file'}: {error.strerror}.")
+
+
+def _fail(message: str) -> int:
+    from afterword.privacy.printable import printable
+
+    print(f"afterword: {printable(message)}", file=sys.stderr)
+    return 1
+
+
+def _overview() -> str:
+    lines = ["usage: afterword COMMAND [OPTIONS]", "", "Memory for coding agents."]
+    for title, commands in COMMANDS.items():
+        lines += ["", f"{title}:", *(f"  {name:<11} {text}" for name, text in commands.items())]
+    ending = "Commands act on the project of the working directory. Each one takes --help."
+    return "\n".join([*lines, "", ending])

@@ -1,0 +1,65 @@
+import argparse
+import tomllib
+from contextlib import suppress
+
+import msgspec
+import tomlkit
+
+from afterword import files, settings, transport
+from afterword.client import Connection
+from afterword.commands import terminal
+from afterword.errors import AfterwordError
+from afterword.paths import Paths
+from afterword.protocol.health import GetStatus
+from afterword.settings import Settings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME", help="without it, list all")
+    parser.add_argument("values", nargs="*", metavar="VALUE", help="without it, show the setting")
+    parser.add_argument("--reset", action="store_true", help="go back to the default")
+    terminal.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    paths = Paths.find()
+    if (args.name or args.reset) and args.name not in Settings.__struct_fields__:
+        raise AfterwordError(f"There is no setting {args.name!r}; `afterword config` lists them.")
+    if args.values or args.reset:
+        _change(paths, args.name, None if args.reset else _parse(args.name, args.values))
+    values = msgspec.to_builtins(settings.load(paths.settings))
+    shown = {args.name: values[args.name]} if args.name else values
+    if args.json:
+        terminal.print_json(shown)
+    else:
+        terminal.say(f"# {paths.settings}\n" * (not args.name) + tomlkit.dumps(shown).rstrip())
+
+
+def _parse(name: str, words: list[str]) -> object:
+    default = getattr(Settings(), name)
+    value: object = words if isinstance(default, tuple) else " ".join(words)
+    if not isinstance(default, str | tuple) or (words[0].startswith("[") and len(words) == 1):
+        with suppress(tomllib.TOMLDecodeError):
+            value = tomllib.loads(f"value = {' '.join(words)}")["value"]
+    try:
+        msgspec.convert({name: value}, Settings)
+    except msgspec.ValidationError:
+        raise AfterwordError(
+            f"That is no value for {name}; give {settings.expected(name)}."
+        ) from None
+    return value
+
+
+def _change(paths: Paths, name: str, value: object) -> None:
+    settings.read(paths.settings)  # Names the line, if the file does not parse.
+    document = tomlkit.parse(
+        paths.settings.read_text("utf-8-sig") if paths.settings.exists() else ""
+    )
+    if value is None:
+        document.pop(name, None)
+    else:
+        document[name] = value
+    files.write(paths.settings, tomlkit.dumps(document).encode())
+    if transport.holder(paths) or (name == "capture" and paths.vault.exists()):
+        # The vault notes when capture was off, so that no import fills that time in.
+        Connection(paths).call(GetStatus(cwd=terminal.here()))

@@ -1,0 +1,38 @@
+import argparse
+
+from afterword import hosts
+from afterword.client import Connection
+from afterword.commands import terminal
+from afterword.errors import AfterwordError
+from afterword.protocol.health import Diagnose, Finding
+
+_SECONDS = 3600.0  # A repair reads the whole vault.
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--repair", action="store_true", help="rebuild whatever is derived")
+    terminal.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    connection = Connection()
+    findings = [
+        f for host in hosts.TITLES for f in hosts.setup(host).check(connection.paths, ask_host=True)
+    ]
+    if not findings and any(hosts.setup(host).found() for host in hosts.TITLES):
+        findings.append(Finding("hosts", False, "None is connected.", "Run `afterword install`."))
+    try:
+        request = Diagnose(args.repair, cwd=terminal.here())
+        findings += connection.call(request, _SECONDS if args.repair else 60)
+    except AfterwordError as error:
+        findings.append(Finding.of("daemon", error))
+    if args.json:
+        terminal.print_json(findings)
+    else:
+        for finding in findings:
+            terminal.say(
+                f"{'ok     ' if finding.ok else 'PROBLEM'}  {finding.check}: {finding.detail}"
+            )
+            if finding.remedy:
+                terminal.say(f"         {finding.remedy}")
+    return int(not all(finding.ok for finding in findings))

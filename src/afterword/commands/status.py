@@ -1,0 +1,59 @@
+import argparse
+from collections.abc import Iterator
+
+import msgspec
+
+from afterword import hosts
+from afterword.client import Connection
+from afterword.commands import terminal
+from afterword.protocol.health import GetStatus, Status
+
+_KEYS = {
+    "keychain": "key in the system's keychain",
+    "file": "key in a file that only you can read",
+    "password": "key protected by the master password",
+    "missing": "key missing",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    terminal.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    connection = Connection()
+    status = connection.call(GetStatus(cwd=terminal.here()))
+    checks = {h: hosts.setup(h).check(connection.paths, ask_host=False) for h in hosts.TITLES}
+    faults = [f"{f.check}: {f.detail} {f.remedy}" for c in checks.values() for f in c if not f.ok]
+    if args.json:
+        terminal.print_json(msgspec.structs.asdict(status) | {"warnings": faults})
+        return
+    rows = list(_rows(status))
+    active = {activity.host: activity.last_capture for activity in status.hosts}
+    for host, title in hosts.TITLES.items():
+        if last := active.get(host):
+            rows.append((title, f"last capture {terminal.when(last)}"))
+        elif checks[host]:
+            rows.append((title, "installed" if status.problem else "installed, no capture yet"))
+    rows += [("Warning", text) for text in (status.problem, status.last_error, *faults) if text]
+    terminal.say(*(f"{name:<12} {text}" for name, text in rows))
+
+
+def _rows(status: Status) -> Iterator[tuple[str, str]]:
+    state = ", paused" * status.paused + ", excluded by the settings" * status.excluded
+    yield "Project", f"{status.project_name} ({status.project}){state}"
+    if status.turns is not None and status.notes is not None:
+        yield (
+            "Memories",
+            f"{terminal.count(status.turns, 'turn')}, {terminal.count(status.notes, 'note')}",
+        )
+    opened = "locked" if status.locked else "closed" if status.problem else "open"
+    yield "Vault", f"encrypted, {opened}, {_KEYS[status.key]}"
+    yield (
+        "Recall",
+        f"words alone. {status.words_only}" if status.words_only else f"words and {status.model}",
+    )
+    if spent := status.spent:
+        prompt = f"{spent.prompt:,} of {spent.prompt_budget:,} characters at the last prompt"
+        yield "Spent", f"{prompt}, {spent.session:,} of {spent.session_budget:,} in its session"
+    yield "Daemon", f"{status.version}, process {status.pid}, {status.pending:,} pending"

@@ -1,0 +1,33 @@
+"""When each host last captured and recalled, which is how `doctor` knows that hooks really run."""
+
+from datetime import UTC, datetime, timedelta
+
+from msgspec.structs import replace
+
+from afterword.daemon.core import Core
+from afterword.daemon.replies.exchange import Exchange
+from afterword.memory import Event
+from afterword.protocol.health import Activity
+from afterword.vault.records import Kind
+
+ACTIVITY = Kind("activity", Activity)
+_PRECISION = timedelta(seconds=30)
+
+
+def note(core: Core, event: Event, exchange: Exchange) -> None:
+    happened = {
+        "last_capture": exchange.fate in ("stored", "known"),
+        "last_recall": exchange.excerpts,
+    }
+    if event.kind not in ("prompt", "answer") or not any(happened.values()):
+        return
+    now = datetime.now(UTC).replace(microsecond=0)
+    known = core.vault.local.get(ACTIVITY, event.host) or Activity(event.host)
+    stale = {
+        name: now
+        for name, did in happened.items()
+        if did and not (getattr(known, name) and abs(now - getattr(known, name)) < _PRECISION)
+    }
+    if stale:
+        with core.vault.db.transaction(durable=False):
+            core.vault.local.put(ACTIVITY, event.host, replace(known, **stale))

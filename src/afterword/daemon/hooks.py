@@ -1,0 +1,85 @@
+"""Answering a hook: store its events, say what the agent should know, and note what was printed."""
+
+import socket
+import time
+from contextlib import suppress
+
+from afterword import transport, trouble
+from afterword.capture import clones, gaps, holding, notices, policy
+from afterword.daemon import activity, replies
+from afterword.daemon.core import Core
+from afterword.daemon.replies.exchange import Exchange
+from afterword.daemon.state import Daemon
+from afterword.errors import AfterwordError, LockedError
+from afterword.hosts.call import HookCall
+from afterword.memory import Event, Reply
+from afterword.settings import load_or_default
+
+_SPOOL_SECONDS = 0.2  # Earlier events go first, unless there are very many.
+
+
+def answer(daemon: Daemon, connection: socket.socket, header: transport.Header, raw: bytes) -> None:
+    with daemon.traffic.serving(hook=True):
+        try:
+            call = HookCall.read(header, raw)
+        except AfterwordError as error:
+            trouble.record(daemon.paths, "reading a hook's event", error)
+            transport.send(connection, b"")
+            return
+        if not (events := [policy.placed(event) for event in call.events]):
+            transport.send(connection, b"")
+            return
+        answered = False
+
+        def deliver(reply: Reply) -> bool:
+            """Whether the hook printed it."""
+            nonlocal answered
+            answered = True
+            with suppress(OSError):
+                transport.send(connection, call.answer(reply))
+                return connection.recv(1) == b"!"
+            return False
+
+        try:
+            with daemon.open() as core:
+                exchange = _handle(core, events)
+                exchange.conclude(printed=deliver(exchange.reply))
+                activity.note(core, events[-1], exchange)
+        except AfterwordError as problem:
+            if not isinstance(problem, LockedError):
+                trouble.record(daemon.paths, "capturing an event", problem)
+            if not answered:
+                deliver(_without_vault(daemon, events, problem))
+
+
+def _handle(core: Core, events: list[Event]) -> Exchange:
+    """A payload with several events, such as a whole finished turn, is answered for its last."""
+    event = events[-1]
+    assert event.place
+    exchange = Exchange(core, event)
+    if policy.excluded(event.place, core.settings):
+        return exchange
+    core.unspooler.drain(time.monotonic() + _SPOOL_SECONDS)
+    if event.kind in ("start", "prompt", "answer"):
+        clones.notice(core.vault, event.place)
+    exchange.fate = core.intake(live=True).take(events)[-1]
+    ended = [e.turn_id for e in events if e.kind in ("answer", "interrupt")]
+    core.indexer.urgent(ended)
+    if not gaps.paused(core.vault, event.place.project):
+        replies.prepare(exchange)
+    core.worker.wake(now=bool(ended))
+    return exchange
+
+
+def _without_vault(daemon: Daemon, events: list[Event], problem: AfterwordError) -> Reply:
+    settings = load_or_default(daemon.paths.settings)
+    assert events[-1].place
+    if policy.excluded(events[-1].place, settings):
+        return Reply()
+    try:
+        holding.hold(daemon.paths, settings, events, daemon.gate.clean)
+        outcome = "Until then nothing is recalled, and new turns are kept sealed."
+    except (OSError, AfterwordError) as error:
+        trouble.record(daemon.paths, "spooling an event", error)
+        outcome = "Until then new turns are not saved."
+    return notices.warning(daemon.paths, events[-1], f"{problem} {outcome}")

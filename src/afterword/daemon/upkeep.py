@@ -1,0 +1,18 @@
+"""Keeping what grows within bounds."""
+
+from typing import TYPE_CHECKING
+
+from afterword import trouble
+from afterword.capture.intake import STARTS
+from afterword.recall import log
+
+if TYPE_CHECKING:
+    from afterword.daemon.core import Core
+
+
+def run(core: "Core") -> None:
+    with core.vault.db.transaction(durable=False):
+        core.sessions.expire()
+        core.vault.local.trim(STARTS, keep=500, days=2)
+        log.trim(core.vault.local)
+    trouble.expire_mentions(core.vault.paths)

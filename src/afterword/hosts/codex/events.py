@@ -1,0 +1,108 @@
+"""Codex's hook payloads and the answers that it accepts."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from afterword.hosts import Delivery
+from afterword.hosts.codex import rollout
+from afterword.memory import Event, Reply
+
+# On any other event, context makes Codex discard the whole answer.
+_TAKES_CONTEXT = {"SessionStart", "SubagentStart", "UserPromptSubmit", "PostToolUse"}
+_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
+
+
+class _Payload(msgspec.Struct):
+    hook_event_name: str
+    session_id: str
+    cwd: str | None = None
+    # Null for ephemeral runs and for Codex's own background agents, which are none of our business.
+    transcript_path: str | None = ""
+    turn_id: str = ""
+    agent_id: str | None = None
+    source: str = ""
+    prompt: str = ""
+    last_assistant_message: str | None = None
+    stop_hook_active: bool = False
+    tool_name: str = ""
+    tool_use_id: str = ""
+    tool_input: Any = None
+    tool_response: Any = None
+
+
+def parse(payload: dict[str, Any], delivery: Delivery) -> Iterator[Event]:
+    hook = msgspec.convert(payload, _Payload)
+    if hook.transcript_path is None:
+        return
+    origin = rollout.origin(hook.transcript_path)
+    if origin.internal:
+        return
+    event = Event(
+        kind="start",
+        host=delivery.host,
+        session=hook.session_id,
+        time=delivery.time,
+        cwd=hook.cwd or delivery.folder,
+        turn=hook.turn_id,
+        agent=hook.agent_id or "",
+        scripted=origin.scripted,
+        transcript=hook.transcript_path,
+    )
+    said = hook.last_assistant_message or ""
+    match hook.hook_event_name:
+        case "SessionStart" if hook.source == "compact":
+            yield replace(event, kind="compact")
+        case "SessionStart" | "SubagentStart":
+            yield event
+        case "UserPromptSubmit" if not hook.agent_id:  # No person types a sub-agent's task.
+            yield replace(event, kind="prompt", text=hook.prompt)
+        case "PostToolUse" if isinstance(hook.tool_input, dict):
+            yield from _tool(hook, replace(event, key=hook.tool_use_id))
+        case "SubagentStop":
+            yield replace(event, kind="finding", text=said)
+        case "Stop":
+            yield replace(event, kind="answer", text=said, continued=hook.stop_hook_active)
+        case "Interrupt":
+            yield replace(event, kind="interrupt")
+        case "SessionEnd":
+            yield replace(event, kind="end")
+
+
+def _tool(hook: _Payload, event: Event) -> Iterator[Event]:
+    command = msgspec.convert(hook.tool_input.get("command", ""), str)
+    if hook.tool_name == "Bash":
+        output = hook.tool_response if isinstance(hook.tool_response, str) else ""
+        code = rollout.exit_code(event.transcript, hook.tool_use_id)
+        yield replace(event, kind="command", text=command, output=output, exit_code=code)
+    elif hook.tool_name == "apply_patch":
+        yield replace(event, kind="edit", files=patched_files(command, event.cwd))
+    elif hook.tool_name == "update_plan":
+        yield replace(event, kind="plan", text=plan_text(hook.tool_input))
+
+
+def patched_files(patch: str, cwd: str) -> tuple[str, ...]:
+    return tuple(os.path.join(cwd, name.strip()) for name in _PATCHED.findall(patch))
+
+
+def plan_text(arguments: dict[str, Any]) -> str:
+    steps = msgspec.convert(arguments.get("plan", []), list[dict[str, str]])
+    return "\n".join(
+        f"- [{'x' if step.get('status') == 'completed' else ' '}] {step.get('step', '')}"
+        for step in steps
+    )
+
+
+def render(payload: dict[str, Any], reply: Reply) -> dict[str, Any]:
+    name, output = payload["hook_event_name"], dict[str, Any]()
+    if reply.context and name in _TAKES_CONTEXT:
+        output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": reply.context}
+    if reply.message:
+        output["systemMessage"] = reply.message
+    if reply.go_on and name == "Stop":
+        output |= {"decision": "block", "reason": reply.go_on}
+    return output

@@ -1,0 +1,23 @@
+"""Deleting memories for good."""
+
+from msgspec import Struct
+
+from afterword.protocol import Request
+from afterword.protocol.memories import Summary
+
+
+class Doomed(Struct, frozen=True):
+    ids: tuple[str, ...]  # All that goes, a note's other versions included.
+    sample: tuple[Summary, ...]  # The first few of them.
+
+
+class Forget(Request[Doomed], frozen=True):
+    """Names memories in exactly one way. Without `confirm`, it only says what would go."""
+
+    ids: tuple[str, ...] = ()
+    last: bool = False
+    matching: str = ""
+    session: str = ""
+    whole_project: bool = False
+    all_projects: bool = False  # Widens `matching`.
+    confirm: bool = False

@@ -1,0 +1,31 @@
+"""Putting back what a host's compaction dropped."""
+
+from afterword.memory import Note
+from afterword.notes import marks
+from afterword.recall import frame
+from afterword.recall.frame import Excerpt
+from afterword.recall.session import Session
+from afterword.search import passages
+from afterword.vault.store import Vault
+
+
+def restore(vault: Vault, session: Session, budget: int) -> list[Excerpt]:
+    """The latest of what was recalled, as far as it still holds. The rest can be recalled again."""
+    muted, room = marks.marked(vault, "muted"), budget - frame.FRAME_CHARS
+    restored = []
+    for id, numbers in reversed(session.shown.items()):
+        memory = vault.memories.get(id)
+        if (
+            not memory
+            or id in muted
+            or (isinstance(memory, Note) and marks.replaced_by(vault, memory))
+        ):
+            continue
+        cut = passages.split(memory, vault.memories.beside(memory, later=False))
+        if not (numbers := [number for number in numbers if number < len(cut)]):
+            continue
+        excerpt = Excerpt(memory, tuple(cut[number] for number in numbers), tuple(numbers))
+        if (room := room - len(frame.line(excerpt)) - 1) < 0:
+            break
+        restored.append(excerpt)
+    return restored

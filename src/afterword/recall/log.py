@@ -1,0 +1,52 @@
+"""The latest recalls, for `why`."""
+
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from afterword.memory import Event, make_id
+from afterword.privacy.printable import one_line
+from afterword.protocol.recall import Recall
+from afterword.recall import frame
+from afterword.recall.choosing import Choice
+from afterword.vault.local import Local
+from afterword.vault.records import Kind
+
+RECALL = Kind("recall", Recall)
+_KEPT, _KEPT_DAYS = 300, 30
+_PROMPT_CHARS = 300
+
+
+def entry(event: Event, prompt: str, choice: Choice) -> Recall:
+    assert event.place
+    return Recall(
+        time=datetime.fromtimestamp(event.time, UTC),
+        project=event.place.project,
+        host=event.host,
+        session=event.session,
+        turn=event.turn_id,
+        prompt=one_line(prompt, _PROMPT_CHARS),
+        context=frame.frame([frame.line(excerpt) for excerpt in choice.excerpts]),
+        skipped=choice.skipped,
+        milliseconds=round(max(time.time() - event.time, 0) * 1000, 1),
+        injected=list(choice.taken),
+        passed_over=list(choice.passed_over),
+    )
+
+
+def add(local: Local, recall: Recall) -> None:
+    local.put(RECALL, make_id(recall.turn, recall.time.isoformat()), recall)
+
+
+def latest(local: Local) -> list[Recall]:
+    return list(local.all(RECALL).values())
+
+
+def remove(local: Local, unwanted: Callable[[Recall], bool]) -> None:
+    for key, recall in local.all(RECALL).items():
+        if unwanted(recall):
+            local.remove(RECALL, key)
+
+
+def trim(local: Local) -> None:
+    local.trim(RECALL, keep=_KEPT, days=_KEPT_DAYS)

@@ -1,0 +1,179 @@
+"""Passages in the vault, and the shards in memory that mirror them."""
+
+import json
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from afterword.memory import Memory, make_id
+from afterword.search import passages, words
+from afterword.search.encoder import Encoder
+from afterword.search.passages import Passage
+from afterword.search.shard import Entry, Shard
+from afterword.vault.database import Database
+
+_MOST_ROWS = 500_000  # In all shards but the one in use.
+_MOST_SHARDS = 8
+_LOAD_ROWS = 20_000
+_decode = msgspec.json.Decoder(Passage).decode
+
+
+class Stored(NamedTuple):
+    memory: str
+    passage: Passage
+    tokens: bytes
+
+
+def tag(text: str) -> int:
+    """A memory's or session's id as a number that fits an array."""
+    return int(make_id(text)[:15], 16) if text else 0
+
+
+class Index:
+    def __init__(self, db: Database, model: str) -> None:
+        self._db = db
+        self.model = model
+        self.encoder: Encoder | None = None  # Set once the model has loaded.
+        self._model = tag(model)
+        self._shards: dict[frozenset[str], Shard] = {}
+        self._changing = threading.RLock()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Holds changes back while a shard loads, without holding up capture."""
+        with self._changing, self._db.transaction(durable=False):
+            yield
+
+    def put(self, memory: Memory, previous: Memory | None) -> list[int]:
+        """Index a memory by its words. Returns the passages that still lack vectors."""
+        cut = passages.split(memory, previous)
+        with self.transaction():
+            old = self._db.rows(
+                """SELECT body, vector, tokens FROM passages JOIN entries USING (n)
+                   WHERE passages.memory = ? AND model = ?""",
+                *(memory.id, self._model),
+            )
+            known = {_decode(body): (vector, tokens) for body, vector, tokens in old}
+            self.remove(memory.id)
+            entries = [
+                self._insert(memory, passage, *known.get(passage, (b"", b"")), first=not at)
+                for at, passage in enumerate(cut)
+            ]
+            self._db.on_commit(partial(self._mirror, memory.project, entries))
+        return [entry.n for entry in entries if not entry.vector]
+
+    def _insert(
+        self, memory: Memory, passage: Passage, vector: bytes, tokens: bytes, *, first: bool
+    ) -> Entry:
+        terms = [words.number(term) for term in passages.terms(memory, passage, first=first)]
+        traits = int(passages.traits(memory, passage))
+        values = tag(memory.id), tag(memory.session), memory.time, traits
+        packed = np.array(sorted(set(terms)), "<u4").tobytes()
+        [(n,)] = self._db.change(
+            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING n",
+            *(memory.project, *values, packed, self._model if vector else 0, vector),
+        )
+        body = msgspec.json.encode(passage).decode()
+        self._db.change("INSERT INTO passages VALUES (?, ?, ?, ?)", n, memory.id, body, tokens)
+        return Entry(n, *values, packed, vector)
+
+    def remove(self, id: str) -> None:
+        with self.transaction():
+            if gone := self._db.change("DELETE FROM passages WHERE memory = ? RETURNING n", id):
+                self._db.change_many("DELETE FROM entries WHERE n = ?", gone)
+                self._db.on_commit(partial(self._unmirror, [n for (n,) in gone]))
+
+    def change_model(self, model: str) -> None:
+        """Searches go on by words, and by each new vector as it comes."""
+        with self._changing:
+            self.model, self._model, self.encoder, self._shards = model, tag(model), None, {}
+
+    def embed(self, model: str, encoded: dict[int, tuple[bytes, bytes]]) -> None:
+        with self.transaction():
+            if model != self.model:
+                return
+            for n, (vector, tokens) in encoded.items():
+                sql = "UPDATE entries SET model = ?, vector = ? WHERE n = ?"
+                self._db.change(sql, self._model, vector, n)
+                self._db.change("UPDATE passages SET tokens = ? WHERE n = ?", tokens, n)
+            self._db.on_commit(partial(self._mirror_vectors, encoded))
+
+    def unembedded(self) -> list[tuple[float, int]]:
+        """The time and number of each passage that the current model has not seen."""
+        sql = "SELECT time, n FROM entries WHERE model < ?1 OR model > ?1"
+        return self._db.rows(sql, self._model)
+
+    def unembedded_of(self, id: str) -> list[int]:
+        sql = (
+            "SELECT n FROM passages JOIN entries USING (n) WHERE passages.memory = ? AND model != ?"
+        )
+        return [n for (n,) in self._db.rows(sql, id, self._model)]
+
+    def texts_to_embed(self, numbers: Sequence[int]) -> dict[int, str]:
+        sql = """SELECT n, body FROM json_each(?) JOIN passages ON n = value JOIN entries USING (n)
+                 WHERE model != ?"""
+        rows = self._db.rows(sql, json.dumps(numbers), self._model)
+        return {n: _decode(body).searched for n, body in rows}
+
+    def read(self, numbers: Sequence[int]) -> dict[int, Stored]:
+        """Without those that were removed meanwhile."""
+        sql = "SELECT n, memory, body, tokens FROM json_each(?) JOIN passages ON n = value"
+        rows = self._db.rows(sql, json.dumps(numbers))
+        return {n: Stored(memory, _decode(body), tokens) for n, memory, body, tokens in rows}
+
+    def shard(self, projects: Sequence[str]) -> Shard:
+        key = frozenset(projects)
+        if (shard := self._shards.get(key)) and shard.dead * 2 <= shard.size + 1_000:
+            return shard
+        with self._changing:
+            if self._shards.get(key) is shard:
+                kept = [pair for pair in self._shards.items() if pair[0] != key][-_MOST_SHARDS:]
+                while sum(other.size for _, other in kept) > _MOST_ROWS:
+                    del kept[0]
+                self._shards = dict(kept)
+                self._shards = self._shards | {key: self._load(sorted(key))}
+            return self._shards[key]
+
+    def unload(self) -> None:
+        with self._changing:
+            self._shards = {}
+
+    def _load(self, projects: list[str]) -> Shard:
+        among = "FROM entries WHERE project IN (SELECT value FROM json_each(?1))"
+        shard = Shard(self._db.value(f"SELECT count(*) {among}", json.dumps(projects)))
+        rows = self._db.stream(
+            f"""SELECT n, memory, session, time, traits, terms, iif(model = ?2, vector, x'')
+                FROM entries WHERE n IN (SELECT n {among}) ORDER BY n""",
+            *(json.dumps(projects), self._model),
+        )
+        batch: list[Entry] = []
+        for _, entries in groupby(rows, key=lambda row: row[1]):
+            batch += entries
+            if len(batch) >= _LOAD_ROWS:
+                shard.add(batch)
+                batch = []
+        shard.add(batch)
+        return shard
+
+    def _mirror(self, project: str, entries: list[Entry]) -> None:
+        for key, shard in self._shards.items():
+            if project in key:
+                with shard.lock:
+                    shard.add(entries)
+
+    def _unmirror(self, numbers: list[int]) -> None:
+        for shard in self._shards.values():
+            with shard.lock:
+                shard.remove(numbers)
+
+    def _mirror_vectors(self, encoded: dict[int, tuple[bytes, bytes]]) -> None:
+        for shard in self._shards.values():
+            with shard.lock:
+                for n, (vector, _) in encoded.items():
+                    shard.embed(n, vector)

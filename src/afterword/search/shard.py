@@ -1,0 +1,141 @@
+"""The passages of one project, as arrays in memory. A memory's passages are consecutive rows."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numkong
+import numpy as np
+from numpy.typing import NDArray
+
+from afterword.search.postings import Postings
+
+Rows = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+
+class Entry(NamedTuple):
+    n: int
+    memory: int
+    session: int
+    time: float
+    traits: int
+    terms: bytes
+    vector: bytes  # Empty until the current model has seen the passage.
+
+
+_COLUMNS = {"n": "i8", "memory": "i8", "session": "i8", "time": "f8", "traits": "i4"}
+
+
+class Shard:
+    n: Rows
+    memory: Rows
+    session: Rows
+    time: NDArray[np.float64]
+    traits: NDArray[np.int32]
+    alive: NDArray[np.bool_]
+    embedded: NDArray[np.bool_]
+    first: NDArray[np.int32]  # The row at which this row's memory starts,
+    count: NDArray[np.int32]  # and how many it has.
+
+    def __init__(self, expected: int = 0) -> None:
+        self.lock = threading.RLock()
+        self.size = self.dead = 0
+        self.postings = Postings()
+        self._capacity = expected + expected // 4 + 256
+        columns = _COLUMNS | {"alive": "?", "embedded": "?", "first": "i4", "count": "i4"}
+        self._arrays: dict[str, NDArray[Any]] = {
+            name: np.zeros(self._capacity, dtype) for name, dtype in columns.items()
+        }
+        self._expose()
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        """Whole memories, in the order of `n`."""
+        if not entries:
+            return
+        start, columns = (
+            self.size,
+            dict(zip(Entry._fields, zip(*entries, strict=True), strict=True)),
+        )
+        self._grow(start + len(entries))
+        for name in _COLUMNS:
+            self._arrays[name][start : self.size] = columns[name]
+        self.alive[start:] = True
+        firsts = np.flatnonzero(np.diff(self.memory[start:], prepend=-1))
+        counts = np.diff(firsts, append=len(entries))
+        self.first[start:] = np.repeat(firsts + start, counts)
+        self.count[start:] = np.repeat(counts, counts)
+        self.postings.add(start, list(columns["terms"]))
+        rows = [row for row, vector in enumerate(columns["vector"], start) if vector]
+        self._set_vectors(np.array(rows, np.int64), b"".join(columns["vector"]))
+
+    def remove(self, numbers: Sequence[int]) -> None:
+        rows = self.find(numbers)
+        self.alive[rows] = False
+        self.dead += len(rows)
+
+    def embed(self, n: int, vector: bytes) -> None:
+        self._set_vectors(self.find([n]), vector)
+
+    def find(self, numbers: Sequence[int]) -> Rows:
+        rows: Rows = self.n.searchsorted(numbers)
+        inside = rows < self.size
+        same: NDArray[np.bool_] = self.n[rows[inside]] == np.array(numbers, np.int64)[inside]
+        return rows[inside][same]
+
+    def vectors(self, rows: Rows) -> Floats:
+        """Of unit length, or zero for a passage that has none yet."""
+        if "vectors" not in self._arrays:
+            return np.zeros((len(rows), 0), np.float32)
+        vectors: Floats = self._arrays["vectors"][rows].astype(np.float32)
+        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-9)[:, None]
+        return vectors
+
+    def nearest(self, vector: Floats, allowed: NDArray[np.bool_], limit: int) -> Rows:
+        """About the closest rows, by the signs of their vectors: an eighth of the bytes to scan."""
+        usable = allowed & self.embedded
+        if self.size <= limit or not usable.any():
+            return np.flatnonzero(usable)
+        distances = np.empty((1, self.size), np.uint32)
+        signs = self._arrays["signs"][: self.size]
+        numkong.cdist(np.packbits(vector > 0)[None], signs, "hamming", dtype="uint1", out=distances)
+        closeness = (len(vector) + 1 - distances[0]) * usable
+        return largest(closeness, limit)
+
+    def _set_vectors(self, rows: Rows, packed: bytes) -> None:
+        if not len(rows):
+            return
+        vectors = np.frombuffer(packed, np.int8).reshape(len(rows), -1)
+        for name, values in (("vectors", vectors), ("signs", np.packbits(vectors > 0, axis=1))):
+            if name not in self._arrays:
+                self._arrays[name] = np.zeros((self._capacity, values.shape[1]), values.dtype)
+            self._arrays[name][rows] = values
+        self.embedded[rows] = True
+
+    def _grow(self, size: int) -> None:
+        if size > self._capacity:
+            self._capacity = 2 * size  # Rows that are never written take no memory.
+            for name, old in self._arrays.items():
+                self._arrays[name] = np.zeros((self._capacity, *old.shape[1:]), old.dtype)
+                self._arrays[name][: self.size] = old[: self.size]
+        self.size = size
+        self._expose()
+
+    def _expose(self) -> None:
+        for name, array in self._arrays.items():
+            if array.ndim == 1:
+                setattr(self, name, array[: self.size])
+
+
+def largest(values: NDArray[Any], limit: int) -> Rows:
+    """The places of the largest positive values, in no order. Among equals, the later ones."""
+    if len(values) > 64 * limit:
+        # A sample gives a floor that most values are under, which is cheaper than sorting them.
+        sample = values[::16]
+        floor = np.partition(sample, -(limit // 4))[-(limit // 4)]
+        places = np.flatnonzero(values >= floor if floor > 0 else values > 0)
+    else:
+        places = np.flatnonzero(values > 0)
+    if len(places) <= limit:
+        return places
+    return places[np.argpartition(values[places] + places * 1e-12, -limit)[-limit:]]

@@ -1,0 +1,71 @@
+"""Text as searchable terms. `invoiceId`, `invoice_id` and `INVOICE-ID` give the same ones."""
+
+import re
+import unicodedata
+import zlib
+from functools import lru_cache
+from itertools import pairwise
+
+import Stemmer
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any anything are as at be because been before being
+    both but by can cant could d did didnt do does doesnt doing don dont each else ever for from
+    get got had has have having he her here hers him his how hows i if im in into is isnt it its
+    ive just let lets ll m may me might more most much must my no nor not now of off ok okay on
+    once one only onto or other our ours out over own please pls re really s shall she should so
+    some something still such t than that thats the their them then there theres these they thing
+    this those though through to too u up us ve very via was wasnt we were weve what whats when
+    where wheres whether which while who whom whose why will with wont would yes yet you your
+    """.split()
+)
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
+UNSPACED = re.compile(f"[{_UNSPACED}]+")
+_NAME = re.compile(r"\w+(?:[-.]\w+)*")
+_PART = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+")
+_MARKS = re.compile("[\u0300-\u036f'’]")
+_LONGEST_WORD = 200
+
+
+def terms(text: str) -> set[str]:
+    return set().union(*(word_terms(word[:_LONGEST_WORD]) for word in split(text)))
+
+
+def split(text: str) -> list[str]:
+    """At white space, and around runs of the scripts that are written without it."""
+    if not text.isascii():
+        text = UNSPACED.sub(lambda run: f" {' '.join(_overlapping(run[0]))} ", text)
+    return text.split()
+
+
+def _overlapping(run: str) -> list[str]:
+    step = _LONGEST_WORD - 1
+    return [run[at : at + _LONGEST_WORD] for at in range(0, len(run), step)]
+
+
+@lru_cache(maxsize=20_000)
+def word_terms(word: str) -> frozenset[str]:
+    if UNSPACED.match(word):
+        # Pairs of characters find words and phrases without a dictionary.
+        return frozenset(map("".join, pairwise(word))) or frozenset(word)
+    found: set[str] = set()
+    for name in _NAME.findall(_MARKS.sub("", unicodedata.normalize("NFKD", word))):
+        pieces = name.split(".")
+        for whole in {name, *pieces}:
+            parts = [part.casefold() for part in _PART.findall(whole)]
+            found.update(stem(p) for p in parts if p not in STOP_WORDS and len(p) > 1 - p.isdigit())
+            if len(parts) > 1:
+                found.add(stem("".join(parts)))
+    return frozenset(found)
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    # A stemmer must not be shared between threads, and is cheap to make.
+    return str(Stemmer.Stemmer("english", 0).stemWord(word))
+
+
+def number(term: str) -> int:
+    """Terms are indexed by a 32-bit hash. A rare collision costs one spurious candidate."""
+    return zlib.crc32(term.encode(errors="replace"))

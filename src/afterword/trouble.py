@@ -1,0 +1,64 @@
+"""Faults that were swallowed so that a turn could go on, kept where `doctor` finds them."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from afterword.errors import AfterwordError
+from afterword.paths import Paths
+
+_LOG_BYTES = 64 * 1024
+_TOLD_SECONDS = 7 * 86_400
+
+
+def describe(error: BaseException) -> str:
+    """Name a fault without quoting it: an arbitrary message may hold a user's text."""
+    if isinstance(error, AfterwordError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    where, trace = "", error.__traceback__
+    while trace:
+        where = f" at {Path(trace.tb_frame.f_code.co_filename).name}:{trace.tb_lineno}"
+        trace = trace.tb_next
+    return f"{type(error).__name__}{where}"
+
+
+def record(paths: Paths, doing: str, error: BaseException) -> None:
+    line = " ".join(f"{time.time():.0f} {doing}: {describe(error)}".split())
+    with suppress(OSError):
+        log = os.open(paths.errors, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
+        with open(log, "a+b") as file:
+            if file.tell() > _LOG_BYTES:
+                file.seek(0)
+                lines = file.readlines()
+                file.truncate(0)
+                file.writelines(lines[len(lines) // 2 :])
+            file.write(line.encode(errors="replace") + b"\n")
+
+
+def recent(paths: Paths, seconds: float) -> list[tuple[float, str]]:
+    if not paths.errors.exists():
+        return []
+    rows = (line.partition(" ") for line in paths.errors.read_text(errors="replace").splitlines())
+    faults = [(float(when), text) for when, _, text in rows if when.isdigit()]
+    return [(when, text) for when, text in faults if when > time.time() - seconds]
+
+
+def first_mention(paths: Paths, key: str, *, if_unknown: bool) -> bool:
+    """True once for each key, across processes. On a disk that takes nothing: `if_unknown`."""
+    try:
+        (paths.home / "told").mkdir(mode=0o700, exist_ok=True)
+        (paths.home / "told" / key).touch(0o600, exist_ok=False)
+    except FileExistsError:
+        return False
+    except OSError:
+        return if_unknown
+    return True
+
+
+def expire_mentions(paths: Paths) -> None:
+    for marker in (paths.home / "told").glob("*"):
+        if marker.stat().st_mtime < time.time() - _TOLD_SECONDS:
+            marker.unlink(missing_ok=True)

@@ -1,0 +1,45 @@
+"""Small values that matter to this machine only, and are neither exported nor synced."""
+
+import time
+from typing import TypeVar
+
+import msgspec
+
+from afterword.vault.database import Database
+from afterword.vault.records import Kind
+
+T = TypeVar("T")
+
+
+class Local:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, topic: Kind[T], key: str = "") -> T | None:
+        body = self._db.value("SELECT body FROM local WHERE topic = ? AND key = ?", topic.name, key)
+        return None if body is None else msgspec.json.decode(body, type=topic.body)
+
+    def all(self, topic: Kind[T]) -> dict[str, T]:
+        """The most recently written first."""
+        sql = "SELECT key, body FROM local WHERE topic = ? ORDER BY rowid DESC"
+        rows = self._db.rows(sql, topic.name)
+        return {key: msgspec.json.decode(body, type=topic.body) for key, body in rows}
+
+    def put(self, topic: Kind[T], key: str, value: T) -> None:
+        body = msgspec.json.encode(value).decode()
+        self._db.change(
+            "REPLACE INTO local VALUES (?, ?, ?, ?)", topic.name, key, time.time(), body
+        )
+
+    def remove(self, topic: Kind[T], key: str) -> None:
+        self._db.change("DELETE FROM local WHERE topic = ? AND key = ?", topic.name, key)
+
+    def trim(self, topic: Kind[T], *, keep: int, days: float) -> None:
+        self._db.change(
+            """DELETE FROM local WHERE topic = ?1 AND (time < ?2 OR rowid IN (
+                   SELECT rowid FROM local WHERE topic = ?1 ORDER BY rowid DESC LIMIT -1 OFFSET ?3
+               ))""",
+            topic.name,
+            time.time() - days * 86_400,
+            keep,
+        )

@@ -1,0 +1,119 @@
+"""Records: the immutable truth that everything else is derived from, exported and synced as.
+
+Several records may share an id. A turn is the union of them; of any other kind the one with the
+highest clock counts and the rest are history. A tombstone removes them all, for good.
+"""
+
+import json
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import msgspec
+
+from afterword.memory import Plain, make_id
+from afterword.vault.database import Database
+
+T = TypeVar("T")
+
+TURN = "turn"
+TOMBSTONE = "tombstone"
+_COLUMNS = "id, version, kind, clock, body, author, space"
+
+
+class Record(Plain, frozen=True):
+    id: str
+    version: str
+    kind: str  # One that this release does not know is kept as it is.
+    clock: int
+    body: str  # JSON.
+    author: str = ""  # Empty for one's own,
+    space: str = ""  # as is this, unless it belongs to a team.
+
+
+class Kind(NamedTuple, Generic[T]):
+    name: str
+    body: type[T]
+
+
+class Records:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._clock: int = db.value("SELECT max(clock) FROM records WHERE kind != 'turn'") or 0
+        self._latest: dict[Kind[Any], dict[str, Any]] = {}
+
+    def new(self, kind: Kind[T], id: str, body: T, version: str = "") -> Record:
+        """A record that outranks all that this vault has seen, even if the time jumps back."""
+        self._clock = clock = max(self._clock + 1, int(time.time() * 1000))
+        text = msgspec.json.encode(body).decode()
+        return Record(id, version or make_id(text, str(clock))[:16], kind.name, clock, text)
+
+    def put(self, kind: Kind[T], id: str, body: T) -> None:
+        self.add([self.new(kind, id, body)])
+
+    def bury(self, ids: Iterable[str]) -> None:
+        self.add(Record(id, "", TOMBSTONE, 0, "{}") for id in ids)
+
+    def add(self, records: Iterable[Record]) -> list[Record]:
+        """Store those that are new, in any order, and return them."""
+        with self._db.transaction():
+            added = [record for record in records if self._insert(record)]
+            if changed := {record.id for record in added if record.kind != TURN}:
+                self._clock = max(self._clock, *(record.clock for record in added))
+                self._db.on_commit(partial(self._refresh, changed))
+        return added
+
+    def drop(self, record: Record) -> None:
+        """Remove one part of a turn from this vault alone, as retention does."""
+        with self._db.transaction():
+            self._db.change(
+                "DELETE FROM records WHERE id = ? AND version = ?", record.id, record.version
+            )
+            self._db.change("INSERT OR IGNORE INTO dirty (id) VALUES (?)", record.id)
+
+    def buried(self, id: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM records WHERE id = ? AND version = ''", id))
+
+    def versions(self, id: str) -> list[Record]:
+        """Oldest first."""
+        sql = f"SELECT {_COLUMNS} FROM records WHERE id = ? ORDER BY clock, version"
+        return [Record(*row) for row in self._db.rows(sql, id)]
+
+    def after(self, seq: int = 0, limit: int = -1) -> Iterator[tuple[int, Record]]:
+        """Every record in the order of its arrival here, each with its place in that order."""
+        sql = f"SELECT seq, {_COLUMNS} FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
+        return ((row[0], Record(*row[1:])) for row in self._db.stream(sql, seq, limit))
+
+    def latest(self, kind: Kind[T]) -> Mapping[str, T]:
+        """What counts of each id of a kind, as last committed. A change makes a new mapping."""
+        if kind not in self._latest:
+            with self._db.transaction(durable=False):  # So that no change slips past the cache.
+                self._latest[kind] = self._load(kind, "")
+        return self._latest[kind]
+
+    def _load(self, kind: Kind[T], condition: str, *values: str) -> dict[str, T]:
+        sql = f"""SELECT id, body FROM records WHERE kind != 'turn' AND kind = ? {condition}
+                  ORDER BY clock, version"""
+        bodies = dict(self._db.stream(sql, kind.name, *values))
+        return {id: msgspec.json.decode(body, type=kind.body) for id, body in bodies.items()}
+
+    def _refresh(self, ids: set[str]) -> None:
+        among = "AND id IN (SELECT value FROM json_each(?))"
+        for kind, known in self._latest.items():
+            changed = self._load(kind, among, json.dumps(list(ids)))
+            if changed or not ids.isdisjoint(known):
+                self._latest[kind] = {id: known[id] for id in known if id not in ids} | changed
+
+    def _insert(self, record: Record) -> bool:
+        if self.buried(record.id):
+            return False
+        if record.kind == TOMBSTONE:
+            self._db.change("DELETE FROM records WHERE id = ?", record.id)
+        stored = self._db.change(
+            f"INSERT OR IGNORE INTO records ({_COLUMNS}) VALUES (?,?,?,?,?,?,?) RETURNING seq",
+            *msgspec.structs.astuple(record),
+        )
+        if stored:
+            self._db.change("INSERT OR IGNORE INTO dirty (id) VALUES (?)", record.id)
+        return bool(stored)

@@ -1,0 +1,19 @@
+"""An open vault."""
+
+from afterword.paths import Paths
+from afterword.vault.database import Database
+from afterword.vault.keys import Keys
+from afterword.vault.local import Local
+from afterword.vault.memories import Memories
+from afterword.vault.projects import Projects
+from afterword.vault.records import Records
+
+
+class Vault:
+    def __init__(self, paths: Paths, keys: Keys) -> None:
+        self.paths, self.keys = paths, keys
+        self.db = Database(paths.vault, keys.database)
+        self.records = Records(self.db)
+        self.memories = Memories(self.db)
+        self.projects = Projects(self.records)
+        self.local = Local(self.db)

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from afterword.hosts.config.json_syntax import JSON, JSONC
@@ -54,13 +54,11 @@ def test_strict_json_has_no_comments():
         JSON.load("{\n// no\n}")
 
 
-@settings(deadline=None)
 @given(tables, tables, st.sampled_from([None, 0, 2, "\t"]))
 def test_any_object_can_become_any_other(old, new, indent):
     assert json.loads(JSON.patch(json.dumps(old, indent=indent), new)) == new
 
 
-@settings(deadline=None)
 @given(tables, tables, st.sampled_from([" // c\n", "\n/* , */ ", "\r\n"]))
 def test_any_object_with_comments_can_become_any_other(old, new, line_end):
     text = json.dumps(old, indent=2).replace("\n", line_end)

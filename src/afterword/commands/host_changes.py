@@ -1,0 +1,35 @@
+"""What `install` and `uninstall` share: carrying out each host's plan in view of the person."""
+
+import argparse
+
+from afterword import hosts
+from afterword.hosts.config import originals
+from afterword.paths import Paths
+
+Plans = dict[str, list[hosts.Change]]
+
+
+def configure(parser: argparse.ArgumentParser, default: str) -> None:
+    names = ", ".join(hosts.TITLES)
+    parser.add_argument("hosts", nargs="*", metavar="HOST", help=f"{names} (default: {default})")
+    parser.add_argument("--dry-run", action="store_true", help="only list what would change")
+
+
+def preview(plans: Plans) -> None:
+    for host, changes in plans.items():
+        print(_describe(host, changes, write="would write", remove="would remove"))
+
+
+def apply(plans: Plans, paths: Paths) -> None:
+    for host, changes in plans.items():
+        description = _describe(host, changes, write="wrote", remove="removed")
+        originals.apply(changes, paths)
+        print(description)
+
+
+def _describe(host: str, changes: list[hosts.Change], *, write: str, remove: str) -> str:
+    lines = [
+        f"\n  {remove if change.content is None else write} {change.path}"
+        for change in originals.pending(changes)
+    ]
+    return f"{hosts.TITLES[host]}:{''.join(lines) or ' nothing to change.'}"

@@ -1,0 +1,74 @@
+"""Set Afterword up in the coding agents on this machine."""
+
+import argparse
+import compileall
+from pathlib import Path
+
+import afterword
+from afterword import hosts, settings
+from afterword.client import Connection
+from afterword.commands import host_changes, rehearsal
+from afterword.commands.terminal import here
+from afterword.errors import AfterwordError
+from afterword.hook import launcher
+from afterword.paths import Paths
+from afterword.privacy.gate import Gate
+from afterword.protocol.health import GetStatus
+from afterword.search import model
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    host_changes.configure(parser, default="those found")
+    half = parser.add_mutually_exclusive_group()
+    half.add_argument("--mcp-only", action="store_true", help="tools and skills, without hooks")
+    half.add_argument("--hooks-only", action="store_true", help="hooks, without tools and skills")
+
+
+def run(args: argparse.Namespace) -> None:
+    paths = Paths.find()
+    model_name = settings.load(paths.settings).model
+    wiring = hosts.Wiring(paths, hooks=not args.mcp_only, mcp=not args.hooks_only)
+    chosen = args.hosts or [host for host in hosts.TITLES if hosts.setup(host).found()]
+    plans = {host: hosts.setup(host).install(wiring) for host in chosen}
+    if not plans:
+        print(f"Found no coding agent; name one to set it up: {', '.join(hosts.TITLES)}.")
+    if args.dry_run:
+        host_changes.preview(plans)
+        return
+
+    launcher.write(paths)
+    host_changes.apply(plans, paths)
+    _prepare(model_name, paths)
+    _open_vault(paths)
+    rehearsal.run(next(iter(plans or hosts.TITLES)), model_name)
+    _say_what_is_left(list(plans), paths)
+
+
+def _prepare(model_name: str, paths: Paths) -> None:
+    """Do now whatever would slow down the first prompt."""
+    compileall.compile_dir(Path(afterword.__file__).parent, quiet=2)
+    Gate()
+    try:
+        model.fetch(model_name, paths.model_cache)
+    except AfterwordError as error:
+        print(f"{error}\nUntil then, recall runs on words alone.")
+
+
+def _open_vault(paths: Paths) -> None:
+    status = Connection(paths).call(GetStatus(cwd=here()))
+    key = {
+        "keychain": "Its key is in the system's keychain.",
+        "file": f"Its key is in {paths.key}, which only you can read.",
+        "password": "Its key is protected by your master password.",
+    }.get(status.key, "Its key is missing; run `afterword doctor`.")
+    print(f"The encrypted vault is {paths.vault}. {key}")
+
+
+def _say_what_is_left(chosen: list[str], paths: Paths) -> None:
+    findings = [each for host in chosen for each in hosts.setup(host).check(paths, ask_host=False)]
+    if problems := [finding for finding in findings if not finding.ok]:
+        print("\nLeft for you to do:")
+        for problem in problems:
+            print(f"  {problem.check}: {problem.detail} {problem.remedy}")
+    elif chosen:
+        print("\nAfterword is ready, from your next session on.")

@@ -1,0 +1,103 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from afterword import transport
+
+SAMPLES = Path(__file__).parents[1] / "samples/config"
+
+
+@pytest.fixture
+def codex_home(world):
+    home = world.home / ".codex"
+    home.mkdir()
+    shutil.copy(SAMPLES / "codex-hooks.json", home / "hooks.json")
+    shutil.copy(SAMPLES / "codex-hooks-in-toml.toml", home / "config.toml")
+    return home
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def test_install_proves_itself_and_leaves_no_trace_of_the_proof(world, codex_home):
+    scratch = world.root / "tmp"
+    scratch.mkdir()
+    output = world.run("install", env={"TMPDIR": str(scratch), "AFTERWORD_HOOKS": "off"}).stdout
+    assert f"wrote {codex_home / 'hooks.json'}" in output
+    assert str(world.paths.key) in output
+    assert "recalled 1 memory" in output
+    assert "/hooks" in output
+    assert not list(scratch.glob("afterword-*"))
+    assert world.json("list", "--all-projects") == []
+    assert world.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_install_twice_then_uninstall_puts_everything_back_but_memories(world, codex_home):
+    before = snapshot(codex_home)
+    world.run("install", "codex")
+    installed = snapshot(codex_home)
+    assert "nothing to change" in world.run("install", "codex").stdout
+    assert snapshot(codex_home) == installed
+    world.run("remember", "Invoices are numbered by year.")
+
+    world.run("uninstall")
+    assert snapshot(codex_home) == before
+    assert not world.paths.launcher.exists()
+    assert transport.holder(world.paths) is None
+    assert world.texts() == ["Invoices are numbered by year."]
+
+
+def test_without_the_model_install_goes_on_with_words_alone(world):
+    offline = {"HF_HUB_CACHE": str(world.root / "no-models"), "HF_HUB_OFFLINE": "1"}
+    output = world.run("install", "codex", env=offline).stdout
+    assert "words alone" in output
+    assert "recalled 1 memory" in output
+
+
+@pytest.mark.parametrize("command", [["install"], ["uninstall", "--purge"]])
+def test_a_dry_run_changes_nothing(world, codex_home, command):
+    before = snapshot(world.home)
+    assert "would" in world.run(*command, "--dry-run").stdout.lower()
+    assert snapshot(world.home) == before
+
+
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+def test_a_broken_file_stops_everything(world, codex_home, command):
+    (codex_home / "config.toml").write_text("a = 1\nb = \n")
+    before = snapshot(world.home)
+    message = world.fails(command, "codex")
+    assert "config.toml" in message
+    assert "line 2" in message
+    assert snapshot(world.home) == before
+
+
+def test_an_unknown_host_is_refused_with_the_known_ones(world):
+    assert "codex" in world.fails("install", "emacs")
+
+
+def test_purge_asks_first_and_deletes_only_our_files(world):
+    world.run("install", "codex")
+    world.session().turn("Invoices are numbered by year.")
+    for name in ("diary.txt", "vault.db.backup"):
+        (world.paths.home / name).write_text("mine")
+    assert "--yes" in world.fails("uninstall", "--purge")
+    assert (world.home / ".codex/hooks.json").exists()
+    assert world.paths.vault.exists()
+
+    world.run("uninstall", "--purge", "--yes")
+    assert sorted(os.listdir(world.paths.home)) == ["diary.txt", "vault.db.backup"]
+    assert not (world.home / ".codex").exists()
+
+
+def test_the_launcher_stays_while_another_configuration_runs_it(world):
+    second = {"CODEX_HOME": str(world.home / "second")}
+    world.run("install", "codex", "--hooks-only", env=second)
+    assert os.listdir(world.home / "second") == ["hooks.json"]
+    world.run("uninstall")
+    assert world.paths.launcher.exists()
+    assert "second" in world.fails("uninstall", "--purge", "--yes")
+    world.run("uninstall", env=second)
+    assert not world.paths.launcher.exists()

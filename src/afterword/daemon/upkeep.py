@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from afterword import trouble
 from afterword.capture.intake import STARTS
+from afterword.daemon import purging
 from afterword.recall import log
 
 if TYPE_CHECKING:
@@ -15,4 +16,6 @@ def run(core: "Core") -> None:
         core.sessions.expire()
         core.vault.local.trim(STARTS, keep=500, days=2)
         log.trim(core.vault.local)
+    purging.finish(core)
+    purging.expire(core)
     trouble.expire_mentions(core.vault.paths)

@@ -9,6 +9,10 @@ from afterword.protocol.memories import Summary
 class Doomed(Struct, frozen=True):
     ids: tuple[str, ...]  # All that goes, a note's other versions included.
     sample: tuple[Summary, ...]  # The first few of them.
+    traces: int = 0  # Entries of logs, and other small records, that go with them.
+    copies: tuple[Summary, ...] = ()  # The first few memories that say the same, and stay,
+    copy_count: int = 0  # and how many there are.
+    set_aside: int = 0  # Unreadable spool files. They cannot be searched, so they go too.
 
 
 class Forget(Request[Doomed], frozen=True):

@@ -1,6 +1,5 @@
-"""The encrypted SQLite file: opening it, upgrading it, and sharing it between threads."""
+"""The encrypted SQLite file, shared between threads."""
 
-import shutil
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -11,9 +10,7 @@ from typing import Any
 import apsw
 
 from afterword.errors import AfterwordError
-from afterword.vault.migrations import MIGRATIONS
-
-_WAL_BYTES = 16 * 2**20
+from afterword.vault.opening import connect, create, drafting, upgrade
 
 
 class Database:
@@ -24,10 +21,10 @@ class Database:
             raise AfterwordError("The key file is damaged; put it back from a backup.")
         self.path, self._key = path, key
         if not path.exists():
-            self._create()
-        self._writer = self._connect(path)
+            create(path, key)
+        self._writer = connect(path, key)
         try:
-            self._upgrade()
+            upgrade(self._writer, path)
         except BaseException:
             self._writer.close()
             raise
@@ -88,10 +85,32 @@ class Database:
             reader.wal_checkpoint()
 
     def scrub(self) -> None:
-        """Leave no trace of deleted rows: give back free pages and empty the write-ahead log."""
+        """Give back free pages and empty the write-ahead log."""
         with self._writing:
             self._writer.execute("PRAGMA synchronous = 2; PRAGMA incremental_vacuum").fetchall()
             self._writer.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+
+    def rewrite(self) -> None:
+        """Leave no trace of deleted rows, by building every page afresh.
+
+        Despite `secure_delete`, a row that once moved to another page can have left a copy in the
+        unused middle of the old one. A plain VACUUM would hold the whole vault in memory.
+        """
+        with self._writing, drafting(self.path) as draft:
+            self.scrub()  # So that a full disk prevents only the rest.
+            self._writer.execute("VACUUM INTO ?", (str(draft),))
+            with (
+                closing(connect(draft, self._key)) as fresh,
+                self._writer.backup("main", fresh, "main") as copy,
+            ):
+                copy.step()
+            self.scrub()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keep other writers out, across several transactions."""
+        with self._writing:
+            yield
 
     def close(self) -> None:
         with self._writing:
@@ -104,52 +123,11 @@ class Database:
         try:
             reader = self._readers.get_nowait()
         except Empty:
-            reader = self._connect(self.path)
+            reader = connect(self.path, self._key)
         try:
             yield reader
         finally:
             self._readers.put(reader)
-
-    def _connect(self, path: Path) -> apsw.Connection:
-        db = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE)
-        db.pragma("key", f"raw:{self._key}")
-        db.set_busy_timeout(10_000)
-        db.execute(f"""
-            PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
-            PRAGMA journal_size_limit = {_WAL_BYTES}
-        """).fetchall()
-        return db
-
-    def _create(self) -> None:
-        # Built aside and moved in, so that an empty file under the real name is always damage.
-        draft = self.path.with_suffix(".new")
-        for leftover in self.path.parent.glob(f"{draft.name}*"):
-            leftover.unlink()
-        draft.touch(0o600)
-        with closing(self._connect(draft)) as db:
-            db.execute("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").fetchall()
-            _migrate(db, 0)
-        draft.rename(self.path)
-
-    def _upgrade(self) -> None:
-        version = self._writer.pragma("user_version")
-        if version > len(MIGRATIONS):
-            raise AfterwordError("The vault was written by a newer Afterword; upgrade this one.")
-        if version == 0:
-            raise apsw.CorruptError
-        backup = self.path.with_suffix(".backup")
-        if version < len(MIGRATIONS):
-            self._writer.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
-            shutil.copy(self.path, backup)
-            _migrate(self._writer, version)
-        backup.unlink(missing_ok=True)
-
-
-def _migrate(db: apsw.Connection, version: int) -> None:
-    with db:
-        for migration in MIGRATIONS[version:]:
-            migration(db)
-        db.pragma("user_version", len(MIGRATIONS))
 
 
 def explain(error: Exception, path: Path) -> AfterwordError | None:
@@ -159,6 +137,8 @@ def explain(error: Exception, path: Path) -> AfterwordError | None:
             f"The vault {path} is damaged, or its key is not the one it was made with; "
             "run `afterword doctor --repair`, or put both back from a backup."
         )
+    if isinstance(error, apsw.BusyError):
+        return AfterwordError(f"Something else is using {path}; let it finish and try again.")
     if isinstance(error, apsw.FullError):
         return AfterwordError(f"The disk that holds {path.parent} is full; free some space.")
     if isinstance(error, apsw.IOError | apsw.ReadOnlyError | apsw.CantOpenError | OSError):

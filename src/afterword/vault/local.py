@@ -1,6 +1,7 @@
 """Small values that matter to this machine only, and are neither exported nor synced."""
 
 import time
+from collections.abc import Iterable
 from typing import TypeVar
 
 import msgspec
@@ -33,6 +34,13 @@ class Local:
 
     def remove(self, topic: Kind[T], key: str) -> None:
         self._db.change("DELETE FROM local WHERE topic = ? AND key = ?", topic.name, key)
+
+    def rows(self) -> list[tuple[str, str, str]]:
+        """The topic, key and JSON of every value."""
+        return self._db.rows("SELECT topic, key, body FROM local")
+
+    def discard(self, rows: Iterable[tuple[str, str]]) -> None:
+        self._db.change_many("DELETE FROM local WHERE topic = ? AND key = ?", rows)
 
     def trim(self, topic: Kind[T], *, keep: int, days: float) -> None:
         self._db.change(

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -82,6 +82,19 @@ class Memories:
                       ORDER BY time DESC LIMIT ? OFFSET ?
                   ) ORDER BY time DESC"""
         return [_decode(body) for (body,) in self._db.rows(sql, *values, limit, offset)]
+
+    def each(self, selection: Selection) -> Iterator[Memory]:
+        """In no order, and without holding them all."""
+        where, values = selection.sql()
+        rows = self._db.stream(f"SELECT body FROM memories WHERE {where}", *values)
+        return (_decode(body) for (body,) in rows)
+
+    def by_session(self, after: tuple[str, float, str] | None, limit: int) -> Iterator[Memory]:
+        """All of them, by session, time and id, starting after the one given."""
+        sql = """SELECT body FROM memories WHERE (session, time) >= (?1, ?2)
+                 AND (session, time, id) > (?1, ?2, ?3) ORDER BY session, time, id LIMIT ?4"""
+        rows = self._db.stream(sql, *(after or ("", -math.inf, "")), limit)
+        return (_decode(body) for (body,) in rows)
 
     def beside(self, memory: Memory, *, later: bool) -> Memory | None:
         """The turn just before or after this one in its session."""

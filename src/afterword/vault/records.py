@@ -65,15 +65,28 @@ class Records:
         return added
 
     def drop(self, record: Record) -> None:
-        """Remove one part of a turn from this vault alone, as retention does."""
+        self.drop_parts([(record.id, record.version)])
+
+    def drop_parts(self, parts: Iterable[tuple[str, str]]) -> None:
+        """Remove parts of turns, by id and version, from this vault alone, as retention does."""
         with self._db.transaction():
-            self._db.change(
-                "DELETE FROM records WHERE id = ? AND version = ?", record.id, record.version
-            )
-            self._db.change("INSERT OR IGNORE INTO dirty (id) VALUES (?)", record.id)
+            for id, version in parts:
+                self._db.change("DELETE FROM records WHERE id = ? AND version = ?", id, version)
+                self._db.change("INSERT OR IGNORE INTO dirty (id) VALUES (?)", id)
 
     def buried(self, id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM records WHERE id = ? AND version = ''", id))
+
+    def any_buried(self, ids: list[str]) -> bool:
+        sql = "SELECT 1 FROM json_each(?) JOIN records ON records.id = value WHERE version = ''"
+        return bool(self._db.value(sql, json.dumps(ids)))
+
+    def kinds_by_version(self, id: str) -> dict[str, str]:
+        return dict(self._db.rows("SELECT version, kind FROM records WHERE id = ?", id))
+
+    def besides_turns(self) -> Iterator[Record]:
+        sql = f"SELECT {_COLUMNS} FROM records WHERE kind != 'turn' AND kind != ?"
+        return (Record(*row) for row in self._db.stream(sql, TOMBSTONE))
 
     def versions(self, id: str) -> list[Record]:
         """Oldest first."""

@@ -1,7 +1,9 @@
 """Events that wait for the vault, each sealed to its public key."""
 
 import os
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -13,6 +15,8 @@ from afterword.errors import AfterwordError
 from afterword.memory import Event, Plain
 from afterword.paths import Paths
 from afterword.vault import keys
+
+_DRAFT_SECONDS = 10  # Longer than any hook lives.
 
 
 class _Sealed(Plain, frozen=True):
@@ -47,11 +51,27 @@ def read(file: Path, identity: str) -> Sequence[Event]:
 
 
 def set_aside(file: Path) -> None:
-    file.rename(file.with_name(f"{file.name}.bad"))
+    with suppress(FileNotFoundError):
+        file.rename(file.with_name(f"{file.name}.bad"))
 
 
 def unreadable(paths: Paths) -> list[Path]:
-    return sorted(paths.spool.glob("*.bad"))
+    return sorted(file for file in paths.spool.glob("*.bad") if not file.is_dir())
+
+
+def discard_unreadable(paths: Paths) -> None:
+    """Delete what cannot be searched: files set aside, and drafts that a killed hook left."""
+    for draft in paths.spool.glob(".*.tmp"):
+        with suppress(FileNotFoundError):
+            if draft.stat().st_mtime < time.time() - _DRAFT_SECONDS:
+                draft.unlink()
+    for file in unreadable(paths):
+        file.unlink(missing_ok=True)
+
+
+def retry_unreadable(paths: Paths) -> None:
+    for file in unreadable(paths):
+        file.rename(file.with_suffix(""))
 
 
 def _names(paths: Paths) -> list[str]:

@@ -1,26 +1,37 @@
 import argparse
 from typing import get_args
 
+import msgspec
+
 from afterword.client import Connection
 from afterword.commands import terminal
 from afterword.memory import SHORT_ID, NoteKind
+from afterword.privacy.printable import one_line
 from afterword.protocol.notes import Remember
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="+", metavar="TEXT", help="what to remember")
     parser.add_argument("--personal", action="store_true", help="for all your projects")
-    parser.add_argument("--kind", choices=get_args(NoteKind), default="decision")
+    default = "default: decision, or with --personal preference"
+    parser.add_argument("--kind", choices=get_args(NoteKind), help=default)
     parser.add_argument("--replaces", default="", metavar="ID", help="the note that this outdates")
     terminal.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     request = Remember(
-        " ".join(args.text), args.kind, args.personal, args.replaces, cwd=terminal.here()
+        " ".join(args.text), args.kind, args.personal or None, args.replaces, cwd=terminal.here()
     )
     saved = Connection().call(request)
     if args.json:
-        terminal.print_json(saved.note)
-    else:
-        print(f"Saved {saved.note.id[:SHORT_ID]}.")
+        more = {"new": saved.new, "similar": saved.similar}
+        terminal.print_json(msgspec.structs.asdict(saved.note) | more)
+        return
+    id = saved.note.id[:SHORT_ID]
+    replaces = f", which replaces {saved.replaced[:SHORT_ID]}" * bool(saved.replaced)
+    terminal.say(f"{'Saved' if saved.new else 'Already saved as'} {id}{replaces}.")
+    for other in saved.similar:
+        terminal.say(f"Similar: {other.id[:SHORT_ID]}  {one_line(other.text, 160)}")
+    if saved.similar:
+        terminal.say(f"If that is out of date, run `afterword tidy --keep {id} ID`.")

@@ -1,10 +1,12 @@
 import argparse
+from datetime import UTC, datetime
 
 import msgspec
 
 from afterword.client import Connection
 from afterword.commands import terminal
-from afterword.memory import Turn, describe
+from afterword.memory import Fact, Note, Turn, describe
+from afterword.notes import phrases
 from afterword.protocol.memories import Detail, Read
 
 
@@ -16,9 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     detail = Connection().call(Read(args.id, cwd=terminal.here()))
     if args.json:
-        files = detail.memory.files if isinstance(detail.memory, Turn) else ()
-        more = {"files": files, "history": detail.history}
-        terminal.print_json(msgspec.structs.asdict(detail.summary) | more)
+        terminal.print_json(msgspec.structs.asdict(detail.summary) | _more(detail))
         return
     summary = detail.summary
     origin = {"session": summary.session, "branch": summary.branch, "commit": summary.commit[:10]}
@@ -28,6 +28,23 @@ def run(args: argparse.Namespace) -> None:
     for title, text in _sections(detail):
         if text:
             terminal.say("", *filter(None, [title]), text)
+
+
+def _more(detail: Detail) -> dict[str, object]:
+    memory = detail.memory
+    note = memory if isinstance(memory, Note) else None
+    return {
+        "files": memory.files if isinstance(memory, Turn) else (),
+        "entities": [msgspec.structs.asdict(entity) for entity in note.entities] if note else [],
+        "facts": [_dated(fact) for fact in note.facts] if note else [],
+        "history": detail.history,
+    }
+
+
+def _dated(fact: Fact) -> dict[str, object]:
+    moments = {"since": fact.since, "until": fact.until}
+    dates = {k: None if v is None else datetime.fromtimestamp(v, UTC) for k, v in moments.items()}
+    return msgspec.structs.asdict(fact) | dates
 
 
 def _sections(detail: Detail) -> list[tuple[str, str]]:
@@ -41,6 +58,10 @@ def _sections(detail: Detail) -> list[tuple[str, str]]:
             ("Plan:", memory.plan),
             ("Files changed:", "\n".join(memory.files)),
         ]
-    facts = "\n".join(f"{fact.subject} {fact.predicate} {fact.object}" for fact in memory.facts)
     versions = [f"{terminal.heading(other)}\n  {other.text}" for other in detail.history]
-    return [("", memory.text), ("Facts:", facts), ("History:", "\n".join(versions))]
+    return [
+        ("", memory.text),
+        ("About:", "\n".join(map(phrases.entity, memory.entities))),
+        ("Facts:", "\n".join(map(phrases.fact, memory.facts))),
+        ("History:", "\n".join(versions)),
+    ]

@@ -1,8 +1,10 @@
 """What can change about a memory without changing the memory."""
 
+from collections.abc import Collection
 from typing import Literal
 
-from afterword.memory import Note, Plain, make_id
+from afterword.errors import AfterwordError
+from afterword.memory import SHORT_ID, Note, Plain, make_id
 from afterword.vault.records import Kind, Record
 from afterword.vault.store import Vault
 
@@ -58,3 +60,34 @@ def history(vault: Vault, note: Note) -> list[Note]:
         family.update(id for link in links if not family.isdisjoint(link) for id in link)
     versions = (notes[id] for id in family if id in notes)
     return sorted(versions, key=lambda n: (not replaced_by(vault, n), n.time), reverse=True)
+
+
+def withdrawn(vault: Vault, note: Note) -> bool:
+    """Whether it is a replacement that was taken back, so that nothing in it ever held."""
+    return bool(note.replaces) and value(vault, note.id, "replaced") == note.replaces
+
+
+def notes_of(vault: Vault, projects: Collection[str]) -> list[Note]:
+    """With those that are history, oldest first."""
+    notes = (note for note in vault.records.latest(NOTE).values() if note.project in projects)
+    return sorted(notes, key=lambda note: note.time)
+
+
+def current(vault: Vault, projects: Collection[str]) -> list[Note]:
+    """Oldest first."""
+    replaced = marked(vault, "replaced")
+    notes = (note for note in notes_of(vault, projects) if note.id not in replaced)
+    return [note for note in notes if not (note.replaces and replaced_by(vault, note))]
+
+
+def require_current(vault: Vault, id: str) -> Note:
+    if not (note := vault.records.latest(NOTE).get(id)):
+        raise AfterwordError(
+            f"{id[:SHORT_ID]} is a turn, and only a note can change; mute or forget it instead."
+        )
+    if replaced_by(vault, note):
+        newest = history(vault, note)[0].id[:SHORT_ID]
+        raise AfterwordError(
+            f"{id[:SHORT_ID]} was replaced already; use {newest}, which is current."
+        )
+    return note

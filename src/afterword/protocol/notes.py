@@ -1,20 +1,94 @@
-"""Saving notes and keeping them in order."""
+"""Saving notes, marking memories, and taking a change back."""
+
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
-from afterword.memory import NoteKind
+from afterword.memory import Entity, NoteKind
 from afterword.protocol import Request
 from afterword.protocol.memories import Summary
+
+R = TypeVar("R")
+
+Action = Literal[
+    "save", "replace", "link", "pin", "unpin", "mute", "unmute", "merge", "dismiss", "index"
+]
+
+
+class Writing(Request[R], frozen=True, kw_only=True):
+    """A change that an agent can make. It says where it works, as far as its tool call does."""
+
+    host: str = ""
+    session: str = ""
+
+
+class Statement(Struct, frozen=True, omit_defaults=True):
+    """A fact, with its dates as a person writes them."""
+
+    subject: str
+    predicate: str
+    object: str
+    since: str = ""
+    until: str = ""
 
 
 class Saved(Struct, frozen=True):
     note: Summary
+    new: bool = True  # Otherwise the note was there already.
+    replaced: str = ""  # The id of the note that is history now.
+    similar: tuple[Summary, ...] = ()
 
 
-class Remember(Request[Saved], frozen=True):
+class Remember(Writing[Saved], frozen=True):
+    """Without a kind or a scope, a note takes those of the one that it replaces."""
+
     text: str
-    kind: NoteKind = "decision"
-    personal: bool = False
+    kind: NoteKind | None = None
+    personal: bool | None = None
     replaces: str = ""
-    host: str = ""  # Where an agent saves it, as far as the tool call says.
-    session: str = ""
+    entities: tuple[Entity, ...] = ()
+    facts: tuple[Statement, ...] = ()
+
+
+class Revise(Writing[Saved], frozen=True):
+    """Replace a note with an edited copy. What is left out stays as it was."""
+
+    id: str
+    text: str | None = None
+    kind: NoteKind | None = None
+    personal: bool | None = None
+    entities: tuple[Entity, ...] | None = None
+    facts: tuple[Statement, ...] | None = None
+
+
+class Link(Writing[Summary], frozen=True):
+    """Add entities and facts to a note, which keeps its id."""
+
+    id: str
+    entities: tuple[Entity, ...] = ()
+    facts: tuple[Statement, ...] = ()
+
+
+class SetMark(Request[Summary], frozen=True):
+    id: str
+    mark: Literal["pinned", "muted"]
+    on: bool = True
+
+
+class Undone(Struct, frozen=True):
+    action: Action
+    memories: tuple[Summary, ...]  # What the change was about.
+    removed: bool  # The change had saved them, so they are gone now.
+
+
+class Undo(Request[Undone], frozen=True):
+    """Takes back the latest change to this project or to the personal notes."""
+
+
+class Indexed(Struct, frozen=True):
+    digests: tuple[Summary, ...]
+    changed: int
+
+
+class IndexProject(Writing[Indexed], frozen=True):
+    pass

@@ -1,9 +1,9 @@
 """What an event is answered with. Each module here adds its part to the exchange, or nothing."""
 
-from afterword.daemon.replies import recalling
+from afterword.daemon.replies import briefing, recalling, reminding, saves
 from afterword.daemon.replies.exchange import Exchange
 
-_PARTS = (recalling,)
+_PARTS = (saves, briefing, recalling, reminding)  # Recall leaves out what the brief holds.
 
 
 def prepare(exchange: Exchange) -> None:

@@ -1,30 +1,104 @@
-import os
-import time
+from msgspec.structs import replace
 
-from afterword import limits
 from afterword.daemon.requests.call import Call, handler
 from afterword.daemon.requests.memories import summary
-from afterword.memory import Note
-from afterword.notes import saving
-from afterword.protocol.notes import Remember, Saved
+from afterword.daemon.requests.writing import Writer
+from afterword.errors import AfterwordError
+from afterword.memory import PERSONAL, Note
+from afterword.notes import admission, changes, likeness, links, saving
+from afterword.notes.marks import NOTE
+from afterword.protocol.memories import Summary
+from afterword.protocol.notes import Link, Remember, Revise, Saved, SetMark, Undo, Undone
+from afterword.recall import log
 
 
 @handler
 def remember(call: Call, request: Remember) -> Saved:
-    limits.require("note", request.text, limits.NOTE_CHARS)
-    note = Note(
-        id=os.urandom(16).hex(),
-        time=time.time(),
-        place=call.place,
-        text=call.core.gate.admit("note", request.text).strip(),
-        note_kind=request.kind,
-        personal=request.personal,
-        by="agent" if request.agent else "person",
-        host=request.host,
-        session=request.session,
-        replaces=call.memory(request.replaces).id if request.replaces else "",
+    writer, gate = Writer(call, request), call.core.gate
+    note = links.added(
+        replace(writer.blank(), text=admission.text(gate, request.text)),
+        admission.entities(gate, request.entities),
+        admission.facts(gate, request.facts),
     )
-    saving.save(call.vault, note)
-    call.core.indexer.urgent(filter(None, [note.id]))
+    if request.replaces:
+        id = writer.own(request.replaces)
+        old = call.vault.records.latest(NOTE).get(id) or writer.current(id)
+        return _save(call, writer, _successor(call, old, note, request))
+    kind = request.kind or ("preference" if request.personal else "decision")
+    return _save(call, writer, replace(note, note_kind=kind, personal=bool(request.personal)))
+
+
+@handler
+def revise(call: Call, request: Revise) -> Saved:
+    writer, gate = Writer(call, request), call.core.gate
+    old = writer.current(request.id)
+    if {request.text, request.kind, request.personal, request.entities, request.facts} == {None}:
+        raise AfterwordError(
+            "That changes nothing; give a new text, kind, scope, entities or facts."
+        )
+    text = old.text if request.text is None else admission.text(gate, request.text)
+    entities, facts = links.surviving(old, text)
+    note = links.added(
+        replace(writer.blank(), text=text),
+        entities if request.entities is None else admission.entities(gate, request.entities),
+        facts if request.facts is None else admission.facts(gate, request.facts),
+    )
+    return _save(call, writer, _successor(call, old, note, request), edit=True)
+
+
+@handler
+def link(call: Call, request: Link) -> Summary:
+    writer, gate = Writer(call, request), call.core.gate
+    id = writer.own(request.id)
+    if not request.entities and not request.facts:
+        raise AfterwordError("There is nothing to link; give entities or facts.")
+    entities, facts = (
+        admission.entities(gate, request.entities),
+        admission.facts(gate, request.facts),
+    )
+    note = saving.link(call.vault, id, entities, facts)
+    writer.finish()
+    return summary(call, note)
+
+
+@handler
+def set_mark(call: Call, request: SetMark) -> Summary:
+    memory = call.memory(request.id)
+    saving.mark(call.vault, memory, request.mark, request.on)
+    return summary(call, memory)
+
+
+@handler
+def undo(call: Call, request: Undo) -> Undone:
+    vault = call.vault
+    change, removed = changes.undo(vault, call.projects)
+    about = [vault.memories.get(id) for id in change.memories]
+    memories = tuple(summary(call, memory) for memory in removed or about if memory)
     call.core.catch_up(2.0, everything=True)
-    return Saved(summary(call, note))
+    if gone := {note.id for note in removed}:
+        log.remove(vault.local, lambda r: any(v.id in gone for v in r.injected + r.passed_over))
+        vault.db.scrub()
+    return Undone(change.action, memories, bool(removed))
+
+
+def _successor(call: Call, old: Note, note: Note, request: Remember | Revise) -> Note:
+    # A person can replace any note from anywhere, which does not move it to another project.
+    elsewhere = old.project not in (*call.projects, PERSONAL)
+    return replace(
+        note,
+        replaces=old.id,
+        time=max(note.time, old.time + 1e-3),  # Even if the clock has jumped back.
+        place=old.place if elsewhere else note.place,
+        note_kind=request.kind or old.note_kind,
+        personal=old.personal if request.personal is None else request.personal,
+    )
+
+
+def _save(call: Call, writer: Writer, note: Note, *, edit: bool = False) -> Saved:
+    kept = saving.save(call.vault, note, edit=edit)
+    new = kept.id == note.id
+    writer.finish([kept], new=new)
+    projects = [*call.projects, PERSONAL]
+    close = likeness.similar(call.vault, call.core.index, kept, projects) if new else []
+    replaced = note.replaces if note.replaces != kept.id else ""
+    return Saved(summary(call, kept), new, replaced, tuple(summary(call, each) for each in close))

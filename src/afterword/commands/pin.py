@@ -1,0 +1,16 @@
+import argparse
+
+from afterword.client import Connection
+from afterword.commands import terminal
+from afterword.memory import SHORT_ID
+from afterword.protocol.notes import SetMark
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="an id, or the start of one")
+    parser.add_argument("--off", action="store_true", help="unpin it")
+
+
+def run(args: argparse.Namespace) -> None:
+    memory = Connection().call(SetMark(args.id, "pinned", not args.off, cwd=terminal.here()))
+    print(f"{'Unpinned' if args.off else 'Pinned'} {memory.id[:SHORT_ID]}.")

@@ -1,0 +1,61 @@
+from collections.abc import Iterator
+from itertools import islice
+from typing import TypeVar
+
+from afterword.daemon.requests.call import Call, handler
+from afterword.daemon.requests.graph import entities_of
+from afterword.daemon.requests.memories import summary
+from afterword.daemon.requests.writing import Writer
+from afterword.errors import AfterwordError
+from afterword.memory import PERSONAL, Note
+from afterword.notes import saving, tidying
+from afterword.protocol.memories import Summary
+from afterword.protocol.tidy import Dismiss, Findings, Pair, Resolve, Tidy, Unlinked
+
+T = TypeVar("T")
+
+_MOST_FINDINGS = 10_000
+
+
+@handler
+def tidy(call: Call, request: Tidy) -> Findings:
+    if not 0 < request.limit <= _MOST_FINDINGS or not 0 <= request.offset < 2**31:
+        raise AfterwordError(f"The limit goes from 1 to {_MOST_FINDINGS:,}; choose one in between.")
+    entities, end = entities_of(call), request.offset + request.limit
+    found = tidying.find(call.vault, call.core.index, [*call.projects, PERSONAL], entities)
+
+    def page(findings: dict[str, T]) -> Iterator[tuple[str, T]]:
+        return islice(findings.items(), request.offset, end)
+
+    def pairs(findings: dict[str, tuple[Note, Note]]) -> tuple[Pair, ...]:
+        return tuple(Pair(k, summary(call, a), summary(call, b)) for k, (a, b) in page(findings))
+
+    return Findings(
+        duplicates=pairs(found.duplicates),
+        conflicts=pairs(found.conflicts),
+        entities=tuple(lookalike for _, lookalike in page(found.entities)),
+        unlinked=tuple(
+            Unlinked(key, summary(call, note), tidying.mentions(note, entities))
+            for key, note in page(found.unlinked)
+        ),
+        more=sum(max(len(findings) - end, 0) for findings in found),
+    )
+
+
+@handler
+def resolve(call: Call, request: Resolve) -> Summary:
+    writer = Writer(call, request)
+    keep, retire = writer.current(request.keep), writer.current(request.retire)
+    if not keep.personal and retire.project not in (
+        *call.vault.projects.group(keep.project),
+        PERSONAL,
+    ):
+        raise AfterwordError("Those notes belong to two projects; name two of the same one.")
+    kept = saving.resolve(call.vault, keep.id, retire.id)
+    writer.finish()
+    return summary(call, kept)
+
+
+@handler
+def dismiss(call: Call, request: Dismiss) -> None:
+    tidying.dismiss(call.vault, call.core.index, call.projects, request.key.strip().lower())

@@ -1,0 +1,103 @@
+"""Changing notes so that each change can be taken back.
+
+The log names records and their earlier versions. It holds no text, so forgetting need not reach it.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from afterword.errors import AfterwordError
+from afterword.memory import PERSONAL, Memory, Note, Plain
+from afterword.notes import marks
+from afterword.notes.marks import NOTE
+from afterword.protocol.notes import Action
+from afterword.vault.records import Kind, Record
+from afterword.vault.store import Vault
+
+_KEPT, _KEPT_DAYS = 500, 90
+
+
+class Written(Plain, frozen=True):
+    kind: str
+    id: str
+    earlier: str = ""  # The version that counted before, if there was one.
+
+
+class Change(Plain, frozen=True):
+    action: Action
+    project: str
+    memories: tuple[str, ...]
+    written: tuple[Written, ...]
+
+
+CHANGE = Kind("change", Change)
+
+
+def commit(
+    vault: Vault,
+    action: Action,
+    project: str,
+    records: Sequence[Record],
+    about: Iterable[Memory] = (),
+) -> None:
+    """A record other than a note's must have a `value` that says nothing when it is missing."""
+    with vault.db.transaction():
+        written = tuple(Written(r.kind, r.id, _version(vault, r.id)) for r in records)
+        vault.records.add(records)
+        change = Change(action, project, tuple(memory.id for memory in about), written)
+        vault.local.put(CHANGE, os.urandom(8).hex(), change)
+        vault.local.trim(CHANGE, keep=_KEPT, days=_KEPT_DAYS)
+
+
+def undo(vault: Vault, projects: Sequence[str]) -> tuple[Change, list[Note]]:
+    """Take back the latest change. Also returns the notes that it had added, which are gone now."""
+    with vault.db.transaction():
+        log = vault.local.all(CHANGE)
+        key = next((k for k, change in log.items() if change.project in (*projects, PERSONAL)), "")
+        if not key:
+            raise AfterwordError("There is no change to take back in this project.")
+        vault.local.remove(CHANGE, key)
+        change = log[key]
+        if not change.memories or not all(map(vault.records.buried, change.memories)):
+            return change, _revert(vault, change)
+    # Going straight on to the change before would take back something that nobody meant.
+    raise AfterwordError(
+        "The last change was to a memory that has been forgotten since; "
+        "run `afterword undo` again for the one before."
+    )
+
+
+def _revert(vault: Vault, change: Change) -> list[Note]:
+    notes, removed = vault.records.latest(NOTE), []
+    for written in change.written:
+        versions = {record.version: record for record in vault.records.versions(written.id)}
+        if not versions or vault.records.buried(written.id):
+            continue
+        if written.earlier or written.kind != NOTE.name:
+            record = versions.get(written.earlier) or [*versions.values()][-1]
+            body = msgspec.json.decode(record.body)
+            if not written.earlier:
+                body.pop("value", None)
+            vault.records.put(Kind(written.kind, dict), written.id, body)
+        elif (note := notes[written.id]).replaces:
+            vault.records.add([marks.record(vault, note.id, "replaced", note.replaces)])
+        else:
+            removed.append(note)
+            vault.records.bury(_with_withdrawn(notes.values(), note))
+    return removed
+
+
+def _with_withdrawn(notes: Iterable[Note], note: Note) -> list[str]:
+    """With the replacements that were taken back, which would otherwise outlive it unseen."""
+    family = [note.id]
+    for other in sorted(notes, key=lambda other: other.time):
+        if other.replaces in family:
+            family.append(other.id)
+    return family
+
+
+def _version(vault: Vault, id: str) -> str:
+    versions = vault.records.versions(id)
+    return versions[-1].version if versions else ""

@@ -1,0 +1,101 @@
+"""What every session and sub-agent starts with: pinned notes and standing preferences."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import NamedTuple
+
+from afterword.memory import PERSONAL, SHORT_ID, Memory, Note, Place
+from afterword.notes import marks
+from afterword.privacy.printable import one_line
+from afterword.recall import frame
+from afterword.recall.frame import Excerpt
+from afterword.search import passages
+from afterword.vault.memories import Selection
+from afterword.vault.store import Vault
+
+BRIEF_CHARS = 1_200
+GUIDANCE = (
+    "Afterword: call search_memory when earlier work or decisions may matter, "
+    "and add_memory for a decision, preference or lesson that later sessions will need."
+)
+_NAME_CHARS = 60
+_SHORTEST_LINE = 90  # Cut any shorter, a note would no longer say what it is about.
+_MORE = "- And {} more, which list_memories and search_memory find."
+
+
+class Brief(NamedTuple):
+    text: str
+    excerpts: list[Excerpt]  # What it holds in full. Recall can still give the rest of the others.
+
+
+def compose(vault: Vault, place: Place, *, without: Collection[str] | None = None) -> Brief:
+    """With `without`, for a session that has had its brief: only what is new since."""
+    projects = vault.projects.group(place.project)
+    pinned, preferences = _standing(vault, projects)
+    lines = {m.id: _line(m, "pinned") for m in pinned}
+    lines |= {m.id: _line(m, "preference") for m in preferences if m.id not in lines}
+    heading = [f"Project: {one_line(place.name, _NAME_CHARS)}"]
+    if not lines and not vault.memories.newest(Selection(projects=projects), 1):
+        heading = []
+    room = BRIEF_CHARS - len(frame.frame([*heading, _MORE.format(len(lines))])) - len(GUIDANCE) - 1
+    fitted = _fit(lines, {memory.id for memory in pinned}, room)
+    whole = [m for m in {m.id: m for m in pinned + preferences}.values() if m.id in fitted]
+    whole = [m for m in whole if fitted[m.id] == lines[m.id]]
+    if without is not None:
+        new = [memory for memory in whole if memory.id not in without]
+        return Brief(frame.frame([lines[memory.id] for memory in new]), [*map(_excerpt, new)])
+    more = [_MORE.format(len(lines) - len(fitted))] * (len(fitted) < len(lines))
+    quoted = frame.frame([*heading, *fitted.values(), *more])
+    return Brief(f"{quoted}\n{GUIDANCE}".lstrip(), [*map(_excerpt, whole)])
+
+
+def _standing(vault: Vault, projects: tuple[str, ...]) -> tuple[list[Memory], list[Memory]]:
+    """Each the newest first."""
+    muted = marks.marked(vault, "muted")
+    pinned = [
+        memory
+        for memory in map(vault.memories.get, marks.marked(vault, "pinned") - muted)
+        if memory and memory.project in (*projects, PERSONAL)
+        if not (isinstance(memory, Note) and marks.replaced_by(vault, memory))
+    ]
+    personal = reversed(marks.current(vault, [PERSONAL]))
+    return (
+        sorted(pinned, key=lambda memory: memory.time, reverse=True),
+        [note for note in personal if note.note_kind == "preference" and note.id not in muted],
+    )
+
+
+def _line(memory: Memory, label: str) -> str:
+    by = memory.author or ("an agent" if isinstance(memory, Note) and memory.by == "agent" else "")
+    labels = f"{date.fromtimestamp(memory.time)} {memory.id[:SHORT_ID]}, {label}"
+    return one_line(f"- [{labels}{f', by {by}' * bool(by)}] {memory.text}", 2 * BRIEF_CHARS)
+
+
+def _fit(lines: dict[str, str], pinned: set[str], room: int) -> dict[str, str]:
+    """Pinned notes are cut to make room for each other. Preferences get what they leave."""
+    fitted: dict[str, str] = {}
+    # A long pinned note must not push out every preference.
+    reserved = min(sum(len(line) + 1 for id, line in lines.items() if id not in pinned), room // 3)
+    pins = {id: line for id, line in lines.items() if id in pinned}
+    needed = sum(min(len(line), _SHORTEST_LINE) + 1 for line in pins.values())
+    fitted |= _share(pins, min(room, max(room - reserved, needed)))
+    room -= sum(len(line) + 1 for line in fitted.values())
+    return fitted | _share({id: line for id, line in lines.items() if id not in pinned}, room)
+
+
+def _share(lines: dict[str, str], room: int) -> dict[str, str]:
+    """As many as fit, with the long ones cut to one length."""
+    taken, left = {}, room
+    for id, line in lines.items():
+        if (left := left - min(len(line), _SHORTEST_LINE) - 1) < 0:
+            break
+        taken[id] = line
+    for at, id in enumerate(sorted(taken, key=lambda id: len(lines[id]))):
+        taken[id] = one_line(lines[id], room // (len(taken) - at) - 1)
+        room -= len(taken[id]) + 1
+    return taken
+
+
+def _excerpt(memory: Memory) -> Excerpt:
+    cut = passages.split(memory, None)
+    return Excerpt(memory, tuple(cut), tuple(range(len(cut))))

@@ -15,6 +15,7 @@ from afterword.daemon.deriving import derive
 from afterword.daemon.traffic import Traffic
 from afterword.search import words
 from afterword.search.index import Index
+from afterword.search.passages import Passage
 from afterword.vault.store import Vault
 
 _STEP_SECONDS = 0.008  # The longest that a hook's write waits for ours. benchmarks/speed.py
@@ -117,17 +118,18 @@ class Indexer:
         encoder, model = self._index.encoder, self._index.model
         if not encoder or not numbers:
             return
-        texts = self._index.texts_to_embed(numbers)
+        passages = self._index.to_embed(numbers)
 
-        def encode(text: str) -> tuple[bytes, bytes] | None:
+        def encode(passage: Passage) -> tuple[bytes, bytes] | None:
             if deadline is None:
                 self._traffic.give_way()
             elif time.monotonic() > deadline:
                 return None
-            return encoder.encode(words.split(text)).packed()
+            heading = words.split(passage.heading)
+            return encoder.encode([*heading, *words.split(passage.text)]).packed(len(heading))
 
         apply = self._threads.map if deadline is None else map
-        encoded = zip(texts, apply(encode, texts.values()), strict=True)
+        encoded = zip(passages, apply(encode, passages.values()), strict=True)
         self._index.embed(model, {n: packed for n, packed in encoded if packed})
 
     def _queue(self, passages: Iterable[tuple[float, int]]) -> None:

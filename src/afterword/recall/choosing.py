@@ -1,22 +1,25 @@
-"""From a prompt to the few excerpts that are worth injecting."""
+"""From a prompt to the few excerpts that are worth injecting, with a reason for each."""
 
 import math
 from typing import NamedTuple
 
 from afterword.memory import PERSONAL, Place
-from afterword.notes import marks
 from afterword.privacy.printable import one_line
 from afterword.protocol.recall import Verdict
-from afterword.recall import frame
+from afterword.recall import gate, packing, shortlist
+from afterword.recall.contest import Contest
 from afterword.recall.frame import Excerpt
+from afterword.recall.packing import Contender
 from afterword.recall.session import Session
-from afterword.search import phrasing, ranking
+from afterword.search import candidates, phrasing, ranking
 from afterword.search.index import Index, tag
 from afterword.search.passages import Trait
 from afterword.search.query import Query
-from afterword.search.ranking import Mask
-from afterword.search.shard import Shard
+from afterword.search.shard import Mask, Shard
 from afterword.vault.store import Vault
+
+_LOGGED_CHARS = 120
+_LAST_PROMPT_CHARS = 300
 
 
 class Choice(NamedTuple):
@@ -35,39 +38,65 @@ def choose(
     budget: int,
     deadline: float = math.inf,
 ) -> Choice:
-    if phrasing.is_chore(prompt):
-        return Choice(skipped="The prompt names nothing to look up.")
-
-    def allow(shard: Shard) -> Mask:
-        own = (shard.session == tag(session.id)) & (shard.time >= session.compacted)
-        mask: Mask = shard.alive & ~own & (shard.traits & Trait.OPEN.value == 0)
-        return mask
-
-    shard = index.shard([*vault.projects.group(place.project), PERSONAL])
+    if reason := gate.nothing_to_look_up(prompt, session.last_prompt):
+        return Choice(skipped=reason)
     query = Query.of(prompt, after=session.last_prompt)
-    hits = ranking.rank(index, shard, query, allow, depth=30, deadline=deadline)
-    muted = marks.marked(vault, "muted")
-    excerpts: dict[str, Excerpt] = {}
-    taken: list[Verdict] = []
-    passed: list[Verdict] = []
-    room = budget - frame.FRAME_CHARS
-    for hit in hits[:8]:
-        memory = vault.memories.get(hit.id)
-        if not memory or hit.id in excerpts:
-            continue
-        excerpt = Excerpt(memory, (hit.passage,), (0,))
-        reason = ""
-        if hit.score + 0.3 * phrasing.is_question(prompt) < 1.15:
-            reason = "too weak a match"
-        elif hit.id in muted:
-            reason = "muted"
-        elif hit.id in session.shown:
-            reason = "this session has it already"
-        elif len(frame.line(excerpt)) > room:
-            reason = "over the budget"
-        verdict = Verdict(hit.id, reason or "matches", hit.score, one_line(hit.passage.text, 120))
-        (passed if reason else taken).append(verdict)
-        if not reason:
-            excerpts[hit.id] = excerpt
-            room -= len(frame.line(excerpt))
-    return Choice(tuple(excerpts.values()), tuple(taken), tuple(passed))
+    shard = index.shard([*vault.projects.group(place.project), PERSONAL])
+    if not shard.size:
+        return Choice()
+    with candidates.begin(index, shard, query, deadline) as search:
+        allowed = recallable(shard, session)
+        pool = search.pool(allowed, shortlist.POOL)
+        hits = ranking.rank(search, shortlist.shortlist(search, pool, allowed))
+        contest = Contest(vault, search, session, pool, allowed)
+        contest.run(hits, gate.bar(prompt, query))
+    asked = {term: weight for probe in search.probes for term, weight in probe.weights.items()}
+    packing.pack(contest.contenders, asked, budget)
+    taken = _in_order([contender for contender in contest.contenders if contender.taken])
+    left = [contender for contender in contest.contenders if not contender.taken]
+    for contender in left:
+        contender.reason = (
+            "passed over for what is likelier to help, or says the same, within the budget"
+        )
+    return Choice(
+        tuple(contender.excerpt() for contender in taken),
+        tuple(map(_verdict, taken)),
+        tuple(map(_verdict, sorted([*left, *contest.refused], key=lambda c: -c.score))),
+    )
+
+
+def remember(session: Session, prompt: str) -> None:
+    """Keep the latest prompt that can stand alone, for a follow-up to be read with."""
+    if not phrasing.is_assent(prompt) and not (
+        session.last_prompt and phrasing.leans_on_context(prompt)
+    ):
+        session.last_prompt = prompt[:_LAST_PROMPT_CHARS]  # type: ignore[misc]
+
+
+def recallable(shard: Shard, session: Session) -> Mask:
+    """Not turns that are under way, nor this session's own, which its model still has."""
+    allowed: Mask = shard.alive & (shard.traits & Trait.OPEN.value == 0)
+    own = (shard.session == tag(session.id)).nonzero()[0]
+    if not session.agent:
+        allowed[own[shard.time[own] >= session.compacted]] = False
+    return allowed
+
+
+def _in_order(taken: list[Contender]) -> list[Contender]:
+    """The likeliest first, but what holds now before what it revised."""
+    ordered: dict[str, Contender] = {}
+
+    def place(contender: Contender) -> None:
+        if contender.needs:
+            place(contender.needs)
+        ordered.setdefault(contender.memory.id, contender)
+
+    for contender in sorted(taken, key=lambda c: -c.chance):
+        place(contender)
+    return list(ordered.values())
+
+
+def _verdict(contender: Contender) -> Verdict:
+    passage, _ = max(contender.passages.values(), key=lambda pair: pair[1])
+    text = one_line(passage.text, _LOGGED_CHARS)
+    return Verdict(contender.memory.id, contender.reason, round(contender.score, 1), text)

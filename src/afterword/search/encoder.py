@@ -20,10 +20,11 @@ class Encoding(NamedTuple):
     tokens: Floats  # Of unit length, for the words that carry meaning.
     words: NDArray[np.int64]  # Which word each of those came from.
 
-    def packed(self) -> tuple[bytes, bytes]:
-        """As stored: the vector in 8 bits a dimension, the tokens in one."""
+    def packed(self, heading_words: int) -> tuple[bytes, bytes]:
+        """The vector in 8 bits a dimension; the tokens in one, after how many are the heading's."""
         vector = np.round(self.vector * (127 / np.abs(self.vector).max())).astype(np.int8)
-        return vector.tobytes(), np.packbits(self.tokens > 0, axis=1).tobytes()
+        heading = bytes([int((self.words < heading_words).sum())])
+        return vector.tobytes(), heading + np.packbits(self.tokens > 0, axis=1).tobytes()
 
 
 class Encoder:
@@ -54,9 +55,9 @@ class Encoder:
         """`text` is split into words already, so that each token can be traced to its word."""
         ids, sources = [self._opening], [-1]
         for at, word in enumerate(text):
-            pieces = self._tokenizer.encode(word[:200], add_special_tokens=False).ids
+            pieces = self._tokenizer.encode(word, add_special_tokens=False).ids
             ids += pieces
-            sources += [at if words.word_terms(word[:200]) else -1] * len(pieces)
+            sources += [at if words.word_terms(word) else -1] * len(pieces)
             if len(ids) >= _MOST_TOKENS:
                 break
         row = np.array([[*ids[:_MOST_TOKENS], self._closing]], np.int64)

@@ -1,19 +1,33 @@
-"""A search that somebody asked for: deep, and without a gate."""
+"""A search that somebody asked for: deep, without a gate, and aware of the surrounding session."""
 
-from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from afterword.memory import Memory, Turn
 from afterword.privacy.printable import one_line
-from afterword.search import ranking, words
+from afterword.search import candidates, passages, ranking, words
+from afterword.search.candidates import Search
 from afterword.search.index import Index
 from afterword.search.query import Query
 from afterword.search.ranking import Hit
+from afterword.search.shard import Floats, Mask, Rows, largest
 from afterword.vault.memories import Selection
 from afterword.vault.store import Vault
 
-_DEPTH = 150
-_UNRELATED = 0.55  # Below this, with no word in common, a match is chance. benchmarks/recall.py
+# What a memory gains from the match of those around it, and from its label. benchmarks/locomo.py
+CONTEXT = {
+    "before": 0.3,
+    "after": 0.15,
+    "two before": 0.25,
+    "session": 0.9,
+    "label": 4.0,
+    "opening": 1.5,
+    "length": 1.0,
+}
+_DEPTH = 100
+_SEEDS = 12  # The best memories, whose neighbours become candidates too.
+_UNRELATED = 4.0  # A match below this, with no word in common, is chance.
 _WHOLE_CHARS = 500
 _ASKED_CHARS = 200
 
@@ -27,20 +41,77 @@ class Match(NamedTuple):
 def find(vault: Vault, index: Index, text: str, selection: Selection, limit: int) -> list[Match]:
     """The best memories, each with its matching text."""
     projects = vault.memories.projects() if selection.projects is None else selection.projects
-    allow = partial(ranking.allowed, selection=selection)
-    hits = ranking.rank(
-        index, index.shard(projects), Query.of(text), allow, depth=_DEPTH + 3 * limit
+    with candidates.begin(index, index.shard(projects), Query.of(text)) as search:
+        hits, context = gather(search, candidates.selected(search.shard, selection), limit)
+        if not hits:
+            return []
+        scores = np.array([hit.score for hit in hits]) + ranking.weigh(context, CONTEXT)
+    found = (
+        (vault.memories.get(hits[at].id), at) for at in np.argsort(-scores, kind="stable")[:limit]
     )
-    floor = _UNRELATED if words.terms(text) else 0
-    matches: dict[str, Match] = {}
-    for hit in hits:
-        if len(matches) == limit:
-            break
-        if hit.id in matches or (hit.score < floor and not hit.coverage):
-            continue
-        if memory := vault.memories.get(hit.id):
-            matches[hit.id] = Match(memory, _excerpt(memory, hit), hit.score)
-    return list(matches.values())
+    return [Match(m, _excerpt(m, hits[at]), float(scores[at])) for m, at in found if m]
+
+
+def gather(search: Search, allowed: Mask, limit: int) -> tuple[list[Hit], dict[str, Floats]]:
+    """Each candidate memory's best passage, and the signals of its context."""
+    shard, depth = search.shard, _DEPTH + 3 * limit
+    pool = search.pool(allowed, 2 * depth)
+    rows = pool[np.argsort(-search.quick(pool, shard.vectors(pool)), kind="stable")]
+    # Memories are counted, so that one long answer cannot crowd out the rest.
+    firsts = np.sort(np.unique(shard.first[rows], return_index=True)[1])
+    rows = np.union1d(rows[:depth], rows[firsts[:limit]])
+    seeds = shard.first[pool[largest(search.quick(pool, shard.vectors(pool)), _SEEDS)]]
+    order = _in_session_order(search, allowed, rows)
+    places = np.flatnonzero(np.isin(order, seeds))[:, None] + np.array([-1, 1, 2])
+    neighbours = order[places[(places >= 0) & (places < len(order))]]
+    ranked = ranking.rank(search, np.union1d(rows, neighbours))
+    floor = _UNRELATED * any(probe.weights for probe in search.probes)
+    covered = search.coverage(np.array([hit.row for hit in ranked], np.int64)) > 0
+    related = [
+        hit for hit, shared in zip(ranked, covered, strict=True) if shared or hit.match > floor
+    ]
+    hits = list({hit.id: hit for hit in reversed(related)}.values())[::-1]
+    return hits, _context(search, hits, order) if hits else {}
+
+
+def _in_session_order(search: Search, allowed: Mask, rows: Rows) -> Rows:
+    """The first row of every memory in the sessions of `rows`, as they followed each other."""
+    shard = search.shard
+    sessions = np.setdiff1d(shard.session[rows], [0])
+    members = np.flatnonzero(np.isin(shard.session, sessions, kind="sort") & allowed)
+    members = members[shard.first[members] == members]
+    return members.take(np.lexsort((shard.time[members], shard.session[members])))
+
+
+def _context(search: Search, hits: list[Hit], order: Rows) -> dict[str, Floats]:
+    shard = search.shard
+    rows, match = np.array([hit.row for hit in hits]), np.array([hit.match for hit in hits])
+    firsts, sessions = shard.first[rows].tolist(), shard.session[rows].tolist()
+    matches, usual = dict(zip(firsts, match.tolist(), strict=True)), float(match.min())
+    sequence, owners = order.tolist(), shard.session[order].tolist()
+    place = {row: at for at, row in enumerate(sequence)}
+
+    def beside(step: int, missing: float = usual) -> list[float]:
+        places = [place.get(first, -9) + step for first in firsts]
+        return [
+            matches.get(sequence[at], usual)
+            if 0 <= at < len(owners) and owners[at] == session
+            else missing
+            for at, session in zip(places, sessions, strict=True)
+        ]
+
+    best = {s: m for m, s in sorted(zip(match.tolist(), sessions, strict=True)) if s}
+    labels = [words.number(passages.label_term(t)) for p in search.probes for t in p.weights]
+    found = {
+        "before": beside(-1),
+        "after": beside(1),
+        "two before": beside(-2),
+        "session": [best.get(session, own) for session, own in zip(sessions, match, strict=True)],
+        "label": shard.postings.count(labels, shard.first[rows], shard.end[rows]).any(axis=0),
+        "opening": np.isnan(beside(-2, np.nan)),
+        "length": np.log(shard.length[rows].clip(1, 40)),
+    }
+    return {name: np.asarray(values, np.float32) for name, values in found.items()}
 
 
 def _excerpt(memory: Memory, hit: Hit) -> str:

@@ -72,7 +72,7 @@ class Index:
         self, memory: Memory, passage: Passage, vector: bytes, tokens: bytes, *, first: bool
     ) -> Entry:
         terms = [words.number(term) for term in passages.terms(memory, passage, first=first)]
-        traits = int(passages.traits(memory, passage))
+        traits = passages.traits(memory, passage)
         values = tag(memory.id), tag(memory.session), memory.time, traits
         packed = np.array(sorted(set(terms)), "<u4").tobytes()
         [(n,)] = self._db.change(
@@ -115,11 +115,11 @@ class Index:
         )
         return [n for (n,) in self._db.rows(sql, id, self._model)]
 
-    def texts_to_embed(self, numbers: Sequence[int]) -> dict[int, str]:
+    def to_embed(self, numbers: Sequence[int]) -> dict[int, Passage]:
         sql = """SELECT n, body FROM json_each(?) JOIN passages ON n = value JOIN entries USING (n)
                  WHERE model != ?"""
         rows = self._db.rows(sql, json.dumps(numbers), self._model)
-        return {n: _decode(body).searched for n, body in rows}
+        return {n: _decode(body) for n, body in rows}
 
     def read(self, numbers: Sequence[int]) -> dict[int, Stored]:
         """Without those that were removed meanwhile."""

@@ -19,6 +19,8 @@ KINDS: tuple[str, ...] = ("turn", *get_args(NoteKind))
 _SENTENCE = re.compile(
     r".+?(?:(?<!\d)[.!?](?=\s)[ \t]*|\d\.(?= [A-Z]) |[。！？]|\n\s*|$)", re.DOTALL
 )
+_LABEL = re.compile(r"([\w-]{2,30}(?: [\w-]{2,30})?): ")
+_MOST_FILES = 50
 
 
 class Trait(IntFlag):
@@ -29,9 +31,11 @@ class Trait(IntFlag):
     OPEN = 1 << 4  # Its turn has not ended.
     CHORE = 1 << 5  # It reports on an everyday order.
     CHANGE = 1 << 6  # It says that something is different now.
-    OUTCOME = 1 << 7
-    PROMPT = 1 << 8
+    RULE = 1 << 7  # It says what must or must not be.
+    DIRECTIVE = 1 << 8  # The person laid a rule down in its turn.
+    EDITS = 1 << 9  # Its turn changed files.
     HOST = 0xFF << 16  # A hash of its host's name.
+    SAYING = 0x7FFFFFFF << 32  # A hash of its terms, which repetitions share.
 
 
 class Passage(Plain, frozen=True):
@@ -71,7 +75,7 @@ def _of_turn(turn: Turn, previous: Turn | None) -> Iterator[Passage]:
 def pieces(text: str, size: int = PASSAGE_CHARS) -> list[str]:
     """Runs of whole sentences of about `size` characters."""
     found = [""]
-    for sentence in _sentences(text, size):
+    for sentence in sentences(text, size):
         last = found[-1]
         paragraph_ended = last.endswith("\n\n") and len(last) > size // 2
         if paragraph_ended or (len(last) + len(sentence) > size * 1.2 and len(last) > size // 3):
@@ -82,7 +86,7 @@ def pieces(text: str, size: int = PASSAGE_CHARS) -> list[str]:
     return [piece.strip() for piece in found if piece.strip()]
 
 
-def _sentences(text: str, size: int) -> Iterator[str]:
+def sentences(text: str, size: int = PASSAGE_CHARS) -> Iterator[str]:
     for sentence in _SENTENCE.findall(text):
         at = 0
         while len(sentence) - at > size * 1.5:
@@ -93,23 +97,51 @@ def _sentences(text: str, size: int) -> Iterator[str]:
 
 
 def terms(memory: Memory, passage: Passage, *, first: bool) -> set[str]:
-    files = memory.files if first and isinstance(memory, Turn) else ()
-    return words.terms(" ".join([passage.searched, *files[:50]]))
+    found = words.terms(passage.searched)
+    if label := _LABEL.match(passage.heading or passage.text):
+        found |= {label_term(term) for term in words.terms(label[1])}
+    if first:
+        paths = files(memory)
+        found |= words.terms(" ".join(paths)) | {file_term(path) for path in paths}
+    return found
+
+
+def files(memory: Memory) -> list[str]:
+    """Those that a memory changed or is about."""
+    changed = memory.files if isinstance(memory, Turn) else ()
+    return list(dict.fromkeys([*changed, *(anchor.path for anchor in memory.anchors)]))[
+        :_MOST_FILES
+    ]
+
+
+def file_term(path: str) -> str:
+    return f"file {path}"
+
+
+def label_term(term: str) -> str:
+    """For the word that a text is filed under, as in "billing: the export is late"."""
+    return f"label {term}"
 
 
 def traits(memory: Memory, passage: Passage) -> int:
-    found = host_trait(memory.host) | Trait.CHANGE * phrasing.tells_of_change(passage.searched)
+    saying = words.number(" ".join(sorted(words.terms(passage.text)))) << 32 & Trait.SAYING.value
+    found = saying | host_trait(memory.host)
+    flags = {
+        Trait.CHANGE: phrasing.tells_of_change(passage.searched),
+        Trait.RULE: phrasing.states_rule(passage.searched),
+    }
     if isinstance(memory, Note):
-        return found | KINDS.index(memory.note_kind) | Trait.PERSONAL * memory.personal
-    ended = memory.answer or memory.interrupted or memory.outcomes or memory.findings
-    chore = passage.source == "answer" and phrasing.is_chore(passage.heading)
-    return (
-        found
-        | Trait.OPEN * (not ended)
-        | Trait.CHORE * chore
-        | Trait.OUTCOME * (passage.source == "outcome")
-        | Trait.PROMPT * (passage.source == "prompt")
-    )
+        found |= KINDS.index(memory.note_kind)
+        flags[Trait.PERSONAL] = memory.personal
+    else:
+        ended = memory.answer or memory.interrupted or memory.outcomes or memory.findings
+        flags |= {
+            Trait.OPEN: not ended,
+            Trait.CHORE: passage.source == "answer" and phrasing.is_chore(passage.heading),
+            Trait.DIRECTIVE: phrasing.directs(memory.prompt),
+            Trait.EDITS: bool(memory.files),
+        }
+    return found | sum(trait.value for trait, holds in flags.items() if holds)
 
 
 def host_trait(host: str) -> int:

@@ -1,4 +1,4 @@
-"""What the wording of a prompt says about it. The word lists are English; elsewhere, nothing."""
+"""What a text's wording says about it. The word lists are English, and silent on other text."""
 
 import re
 
@@ -26,7 +26,17 @@ _CHORES = _terms(
     failing failure green pass undo revert summarize summarise summary code repo whole full quick
     uncommitted untracked modified left working tree update ci locally local sync bump version
     unused import remove delete explain look give tell whatever need sensible short complain
-    directory folder output line far"""
+    directory folder output line far edit typo comment docstring function method readme simpler
+    simply shorter longer clearer session discard local rename add variable many count call
+    reset restore log history tag conflict resolve save close clear paste copy
+    two three four five ten pytest jest vitest mypy ruff eslint prettier tsc npm pnpm yarn cargo
+    clippy gradle rustfmt gofmt black"""
+)
+# Words about the conversation itself, which name no subject.
+_REFERRING = _terms(
+    """reason alternative instead use used hit seen happen happened decide decided decision choose
+    chose pick picked problem issue catch downside wrong exactly mean earlier originally time
+    remind remember different"""
 )
 _ASKING = re.compile(
     r"(?:^|[.!:,;]\s|\b(?:and|so|but|again|btw|me|remember|know)\s)\s*"
@@ -37,7 +47,7 @@ _ASKING = re.compile(
 _WANTS_KNOWLEDGE = re.compile(r"\b(?:how (?:do|did|should|to|are|is)|why|which|where|who)\b", re.I)
 _POINTING = re.compile(
     r"^(?:and|but|so|also|ok|what about|how about|same)\b"
-    r"|\b(?:it|its|that|those|them|they|there|these|this one|the same)\b",
+    r"|\b(?:it|its|that|those|them|they|there|these|this|the same)\b",
     re.IGNORECASE,
 )
 _CHANGING = re.compile(
@@ -48,6 +58,36 @@ _CHANGING = re.compile(
     r"|scratch that|down (?:to|from)|up (?:to|from))\b",
     re.IGNORECASE,
 )
+_RULING = re.compile(
+    r"\b(?:always|never|must|from (?:now|here) on|ha(?:s|ve) to|do not|don'?t|only|rule|policy"
+    r"|convention|instead of|rather than|decided|agreed)\b",
+    re.IGNORECASE,
+)
+_DIRECTING = re.compile(r"\b(?:always|never|must|from now on|going forward)\b", re.IGNORECASE)
+_RECOLLECTING = re.compile(
+    r"\b(?:we|our|ours|us|did|didn'?t|was|were|again|usual|remind|before|last time)\b",
+    re.IGNORECASE,
+)
+_TEXTBOOK = re.compile(
+    r"\b(?:differences? between|vs|versus|in general|what(?: is|'?s) an?|pros and cons)\b",
+    re.IGNORECASE,
+)
+_OBJECTING = re.compile(
+    r"^\W*(?:(?:no+|nope|nah)\b(?! (?:need|problem|worries|rush|idea|thanks))|wrong\b|wait\b"
+    r"|actually\b|not (?:that|quite|like)\b|(?:undo|revert) (?:that|it)\b|hold on\b|still\b)"
+    r"|\b(?:that(?:'?s| is) (?:not|wrong|incorrect)|i (?:said|told you|meant)|scratch that"
+    r"|(?:did|does|do)(?: not|n'?t) (?:help|fix|work)|still (?:fail|break|broken|happen|crash))",
+    re.IGNORECASE,
+)
+_RETRACTING = re.compile(
+    r"\b(?:I was (?:wrong|mistaken)|my (?:earlier |first |previous |last )?(?:guess|theory|mistake"
+    r"|diagnosis|hypothesis)|(?:was|is)(?: not|n't) the (?:cause|problem|culprit)|red herring"
+    r"|(?:real|actual) (?:cause|problem|culprit)|rules? (?:that|it) out|turn(?:s|ed) out"
+    r"|you(?:'re| are) right|correction)\b",
+    re.IGNORECASE,
+)
+_EVERYDAY = _ASSENT | _CHORES | _REFERRING
+_OPENING_CHARS = 300
 _LONGEST_SMALL_TALK = 200
 
 
@@ -72,16 +112,49 @@ def _is_count(term: str) -> bool:
 
 
 def is_question(prompt: str) -> bool:
-    return prompt.rstrip().endswith(("?", "？")) or bool(_ASKING.search(prompt[:300]))
+    return prompt.rstrip().endswith(("?", "？")) or bool(_ASKING.search(prompt[:_OPENING_CHARS]))
 
 
 def leans_on_context(prompt: str) -> bool:
     """ "and why was that?": too short to be understood without the prompt before it."""
     if len(prompt) > _LONGEST_SMALL_TALK:
         return False
-    count = len(words.terms(prompt))
-    return count == 0 or (count <= 4 and bool(_POINTING.search(prompt)))
+    count = len(words.terms(prompt) - _REFERRING - _ASSENT)
+    return count == 0 or (count <= 3 and bool(_POINTING.search(prompt)))
 
 
 def tells_of_change(text: str) -> bool:
     return bool(_CHANGING.search(text))
+
+
+def states_rule(text: str) -> bool:
+    return bool(_RULING.search(text))
+
+
+def directs(prompt: str) -> bool:
+    """The person lays down a standing rule."""
+    return bool(_DIRECTING.search(prompt[: 2 * _OPENING_CHARS]))
+
+
+def recollects(prompt: str) -> bool:
+    """It speaks of us or of the past, as in "what did we pick?"."""
+    return bool(_RECOLLECTING.search(prompt[:_OPENING_CHARS]))
+
+
+def is_textbook(prompt: str) -> bool:
+    """It asks for general knowledge, as in "PUT vs PATCH"."""
+    return bool(_TEXTBOOK.search(prompt[:_OPENING_CHARS]))
+
+
+def objects(prompt: str) -> bool:
+    """The person corrects the answer before, as in "no, we use pnpm here"."""
+    return bool(_OBJECTING.search(prompt[:_OPENING_CHARS]))
+
+
+def retracts(answer: str) -> bool:
+    """The agent takes back what it said before."""
+    return bool(_RETRACTING.search(answer[: 2 * _OPENING_CHARS]))
+
+
+def is_everyday(term: str) -> bool:
+    return term in _EVERYDAY

@@ -1,5 +1,7 @@
 """Which rows hold a term: sorted arrays of `term << 32 | row`, merged as they grow."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,3 +33,14 @@ class Postings:
                 if end > start:
                     pieces.append(run[start:end])
         return [np.concatenate(pieces).view(np.int64) & (2**32 - 1) for pieces in found]
+
+    def count(
+        self, terms: list[int], starts: NDArray[Any], ends: NDArray[Any]
+    ) -> NDArray[np.int64]:
+        """For each term and each range of rows, how many of those rows hold it."""
+        prefixes = np.array(terms, np.uint64)[:, None] << np.uint64(32)
+        lows, highs = prefixes | starts.astype(np.uint64), prefixes | ends.astype(np.uint64)
+        counts = np.zeros(lows.shape, np.int64)
+        for run in self._runs:
+            counts += run.searchsorted(highs) - run.searchsorted(lows)
+        return counts

@@ -1,113 +1,149 @@
-"""Scoring passages against a query. docs/recall.md explains the method."""
+"""Scoring candidates closely. docs/recall.md explains the signals."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from afterword.search import passages, words
-from afterword.search.index import Index, tag
-from afterword.search.passages import KINDS, Passage, Trait
-from afterword.search.query import Query
-from afterword.search.shard import Floats, Shard, largest
-from afterword.vault.memories import Selection
+from afterword.search.candidates import Search
+from afterword.search.index import Stored
+from afterword.search.passages import Passage, Trait
+from afterword.search.probe import Probe
+from afterword.search.shard import Floats, Rows
 
-Mask = NDArray[np.bool_]
+# Log-odds for each unit of a signal. benchmarks/fitting.py
+MATCH = {
+    "cosine": 2.6,
+    "maxsim": 2.1,
+    "body maxsim": 2.5,
+    "coverage": 1.2,
+    "memory cosine": 2.6,
+    "memory maxsim": 2.7,
+    "memory coverage": 4.0,
+}
+WORTH = {"commonplace": -2.0, "length": 1.6, "rule": 0.4, "directive": 1.1, "chore": -0.5}
+# Set by hand: the benchmark's sets have neither notes nor dates.
+GIVEN = {"note": 1.5, "in period": 4.0}
 
-# All from benchmarks/recall.py.
-_POOL = 128
-_COVERAGE = 0.5
-_PRIOR_PASSAGES = 200
-_COVERAGE_DAMPING = 0.5
-_IN_PERIOD = 0.3
-_SAME = 0.92
+_REACH = 3  # Passages on each side that stand for the memory, so that size alone is no merit.
+_SIGN_LENGTH = 0.8  # A unit vector's product with its own signs, over the root of its dimensions.
+_USUAL_COMMONPLACE, _MOST_COMMONPLACE = 0.17, 0.35
+_PRIOR_PASSAGES = 30
+_USUAL_TERMS = 8, 40
 
 
 class Hit(NamedTuple):
     id: str
     passage: Passage
-    n: int
-    time: float
-    traits: int
+    row: int
     score: float
-    coverage: float
-    vector: Floats
+    match: float  # The part of the score that depends on the query.
 
 
-def rank(
-    index: Index,
-    shard: Shard,
-    query: Query,
-    allow: Callable[[Shard], Mask],
-    *,
-    depth: int,
-    deadline: float = math.inf,
-) -> list[Hit]:
-    best: dict[int, Hit] = {}
-    with shard.lock:
-        mask = allow(shard)
-        if not mask.any():
-            return []
-        for segment in query.strongest(lambda texts: [0.0 for _ in texts]):
-            ws = words.split(segment)
-            terms = sorted(words.terms(segment))
-            rows_of = shard.postings.rows([words.number(t) for t in terms])
-            total = shard.size - shard.dead + _PRIOR_PASSAGES
-            idf = {
-                t: math.log(total / (len(r) + 0.5)) / math.log(2 * total)
-                for t, r in zip(terms, rows_of, strict=False)
-            }
-            cover = np.zeros(shard.size, np.float32)
-            for t, r in zip(terms, rows_of, strict=False):
-                cover[r] += idf[t] / (_COVERAGE_DAMPING + sum(idf.values()))
-            cover *= mask
-            pool = largest(cover, _POOL)
-            enc = index.encoder.encode(ws) if index.encoder else None
-            if enc:
-                pool = np.union1d(pool, shard.nearest(enc.vector, mask, _POOL))
-            vectors = shard.vectors(pool)
-            cos = 0.15 + 0.7 * cover[pool]
-            if enc and vectors.size:
-                cos = np.where(shard.embedded[pool], vectors @ enc.vector, cos)
-            top = np.argsort(-(cos + 0.5 * cover[pool]))[:depth]
-            stored = index.read(shard.n[pool[top]].tolist())
-            for i in top:
-                row = pool[i]
-                if not (s := stored.get(int(shard.n[row]))):
-                    continue
-                sim = 0.2 + 0.8 * cover[row]
-                if enc and shard.embedded[row] and s.tokens and len(enc.tokens):
-                    bits = np.unpackbits(np.frombuffer(s.tokens, np.uint8)).reshape(
-                        -1, len(enc.vector)
-                    )
-                    sim = (enc.tokens @ (bits * 2.0 - 1).T).max(axis=1).mean() / (0.8 * 384**0.5)
-                score = float(cos[i] + sim + 0.5 * cover[row])
-                n = int(shard.n[row])
-                if n not in best or best[n].score < score:
-                    best[n] = Hit(
-                        s.memory,
-                        s.passage,
-                        n,
-                        float(shard.time[row]),
-                        int(shard.traits[row]),
-                        score,
-                        float(cover[row]),
-                        vectors[i],
-                    )
-    return sorted(best.values(), key=lambda hit: -hit.score)
+class Signals(NamedTuple):
+    rows: Rows
+    stored: list[Stored]
+    match: list[dict[str, Floats]]  # For each segment of the query.
+    worth: dict[str, Floats]
 
 
-def allowed(shard: Shard, selection: Selection) -> Mask:
-    mask = shard.alive.copy()
-    if math.isfinite(selection.since) or math.isfinite(selection.until):
-        mask &= (shard.time >= selection.since) & (shard.time < selection.until)
-    if selection.kind:
-        kinds = shard.traits & Trait.KIND.value
-        mask &= kinds != 0 if selection.kind == "note" else kinds == KINDS.index(selection.kind)
-    if selection.host:
-        mask &= (shard.traits & Trait.HOST.value) == passages.host_trait(selection.host)
-    if selection.session:
-        mask &= shard.session == tag(selection.session)
-    return mask
+def weigh(signals: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
+    return np.asarray(np.dot([*weights.values()], [signals[name] for name in weights]), np.float32)
+
+
+def rank(search: Search, rows: Rows) -> list[Hit]:
+    """Best first. A long query's score is that of its best segment."""
+    if not (found := signals(search, rows)):
+        return []
+    match = np.max([weigh(each, MATCH) for each in found.match], axis=0)
+    scores = match + weigh(found.worth, WORTH | GIVEN)
+    order = np.lexsort((-found.rows, -scores.round(4))).tolist()
+    columns = found.rows.tolist(), scores.tolist(), match.tolist()
+    return [Hit(*found.stored[at][:2], *(column[at] for column in columns)) for at in order]
+
+
+def signals(search: Search, rows: Rows) -> Signals | None:
+    shard = search.shard
+    by_number = search.index.read(shard.n[rows].tolist())
+    rows = rows[[n in by_number for n in shard.n[rows].tolist()]] if len(rows) else rows
+    if not len(rows):
+        return None
+    stored = [by_number[n] for n in shard.n[rows].tolist()]
+    starts = np.maximum(shard.first[rows], rows - _REACH)
+    ends = np.minimum(shard.end[rows], rows + _REACH + 1)
+    near = starts[:, None] + np.arange(2 * _REACH + 1)
+    inside = near < ends[:, None]
+    around = np.unique(near[inside])
+    vectors = shard.vectors(around)
+    own = vectors[around.searchsorted(rows)]
+    wholes = ((around >= starts[:, None]) & (around < ends[:, None])).astype(np.float32) @ vectors
+    wholes /= np.linalg.norm(wholes, axis=1, keepdims=True) + 1e-9
+    together = (rows >= starts[:, None]) & (rows < ends[:, None])
+    tokens = _Tokens(stored, shard.embedded[rows].tolist(), own.shape[1])
+
+    def match(probe: Probe) -> dict[str, Floats]:
+        coverage, whole_coverage = probe.coverage[rows], probe.coverage_of(starts, ends)
+        anywhere, in_body = tokens.closest(probe)
+        in_whole = np.fmax.reduce(np.where(together[:, :, None], anywhere, np.nan), axis=1)
+        return {
+            "cosine": probe.cosine(own, coverage),
+            "maxsim": probe.maxsim(anywhere, coverage),
+            "body maxsim": probe.maxsim(in_body, coverage),
+            "coverage": coverage,
+            "memory cosine": probe.cosine(wholes, whole_coverage),
+            "memory maxsim": probe.maxsim(in_whole, whole_coverage),
+            "memory coverage": whole_coverage,
+        }
+
+    return Signals(
+        rows, stored, [match(probe) for probe in search.probes], _worth(search, rows, own)
+    )
+
+
+def _worth(search: Search, rows: Rows, vectors: Floats) -> dict[str, Floats]:
+    """What a passage has to tell, whatever is asked."""
+    count, centre = search.shard.centre()
+    # Its mean likeness to the others, less itself: some passages resemble everything.
+    likeness = np.maximum(vectors @ centre - 1, 0) + _PRIOR_PASSAGES * _USUAL_COMMONPLACE
+    commonplace = np.minimum(likeness / (count + _PRIOR_PASSAGES), _MOST_COMMONPLACE)
+    found = {
+        "commonplace": np.where(search.shard.embedded[rows], commonplace, _USUAL_COMMONPLACE),
+        "length": np.log(search.shard.length[rows].clip(*_USUAL_TERMS)),
+        "rule": search.has(rows, Trait.RULE),
+        "directive": search.has(rows, Trait.DIRECTIVE),
+        "chore": search.has(rows, Trait.CHORE),
+        "note": search.has(rows, Trait.KIND),
+        "in period": search.in_period(rows),
+    }
+    return {name: values.astype(np.float32) for name, values in found.items()}
+
+
+class _Tokens:
+    """The token vectors of some passages, as one matrix of bits."""
+
+    def __init__(self, stored: list[Stored], embedded: list[bool], dimensions: int) -> None:
+        width = (dimensions + 7) // 8
+        self._count = len(stored)
+        self._places = [at for at, s in enumerate(stored) if embedded[at] and len(s.tokens) > 1]
+        blobs = [stored[at].tokens for at in self._places]
+        packed = np.frombuffer(b"".join(blob[1:] for blob in blobs), np.uint8)
+        self._bits = np.unpackbits(packed.reshape(-1, width or 1), axis=1, count=dimensions).astype(
+            np.float32
+        )
+        sizes = np.array([(len(blob) - 1) // width for blob in blobs], np.int64)
+        headings = np.minimum([blob[0] for blob in blobs], sizes - 1).astype(np.int64)
+        starts = np.cumsum(sizes) - sizes
+        self._borders = np.stack([starts, starts + headings], axis=1).ravel()
+
+    def closest(self, probe: Probe) -> tuple[Floats, Floats]:
+        """Each query token's best cosine in each passage, and in the passage without its heading."""
+        found = np.full((2, self._count, len(probe.token_weights)), np.nan, np.float32)
+        if probe.encoding and self._places and len(probe.token_weights):
+            query = probe.encoding.tokens / (_SIGN_LENGTH * self._bits.shape[1] ** 0.5)
+            best = np.maximum.reduceat(self._bits @ query.T, self._borders)
+            best = 2 * best - query.sum(axis=1)  # From bits of 0 and 1 to signs.
+            found[0, self._places], found[1, self._places] = (
+                np.maximum(best[::2], best[1::2]),
+                best[1::2],
+            )
+        return found[0], found[1]

@@ -12,6 +12,7 @@ from afterword.search.postings import Postings
 
 Rows = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
 
 
 class Entry(NamedTuple):
@@ -24,7 +25,8 @@ class Entry(NamedTuple):
     vector: bytes  # Empty until the current model has seen the passage.
 
 
-_COLUMNS = {"n": "i8", "memory": "i8", "session": "i8", "time": "f8", "traits": "i4"}
+_CENTRE_ROWS = 512
+_COLUMNS = {"n": "i8", "memory": "i8", "session": "i8", "time": "f8", "traits": "i8"}
 
 
 class Shard:
@@ -32,18 +34,26 @@ class Shard:
     memory: Rows
     session: Rows
     time: NDArray[np.float64]
-    traits: NDArray[np.int32]
-    alive: NDArray[np.bool_]
-    embedded: NDArray[np.bool_]
+    traits: Rows
+    alive: Mask
+    embedded: Mask
     first: NDArray[np.int32]  # The row at which this row's memory starts,
-    count: NDArray[np.int32]  # and how many it has.
+    end: NDArray[np.int32]  # and the one after its last.
+    length: NDArray[np.int16]  # In terms.
 
     def __init__(self, expected: int = 0) -> None:
         self.lock = threading.RLock()
         self.size = self.dead = 0
         self.postings = Postings()
+        self._centre: tuple[int, Floats] | None = None
         self._capacity = expected + expected // 4 + 256
-        columns = _COLUMNS | {"alive": "?", "embedded": "?", "first": "i4", "count": "i4"}
+        columns = _COLUMNS | {
+            "alive": "?",
+            "embedded": "?",
+            "first": "i4",
+            "end": "i4",
+            "length": "i2",
+        }
         self._arrays: dict[str, NDArray[Any]] = {
             name: np.zeros(self._capacity, dtype) for name, dtype in columns.items()
         }
@@ -64,7 +74,8 @@ class Shard:
         firsts = np.flatnonzero(np.diff(self.memory[start:], prepend=-1))
         counts = np.diff(firsts, append=len(entries))
         self.first[start:] = np.repeat(firsts + start, counts)
-        self.count[start:] = np.repeat(counts, counts)
+        self.end[start:] = np.repeat(firsts + start + counts, counts)
+        self.length[start:] = [len(terms) // 4 for terms in columns["terms"]]
         self.postings.add(start, list(columns["terms"]))
         rows = [row for row, vector in enumerate(columns["vector"], start) if vector]
         self._set_vectors(np.array(rows, np.int64), b"".join(columns["vector"]))
@@ -80,18 +91,26 @@ class Shard:
     def find(self, numbers: Sequence[int]) -> Rows:
         rows: Rows = self.n.searchsorted(numbers)
         inside = rows < self.size
-        same: NDArray[np.bool_] = self.n[rows[inside]] == np.array(numbers, np.int64)[inside]
+        same: Mask = self.n[rows[inside]] == np.array(numbers, np.int64)[inside]
         return rows[inside][same]
 
     def vectors(self, rows: Rows) -> Floats:
         """Of unit length, or zero for a passage that has none yet."""
         if "vectors" not in self._arrays:
-            return np.zeros((len(rows), 0), np.float32)
+            return np.zeros((*rows.shape, 0), np.float32)
         vectors: Floats = self._arrays["vectors"][rows].astype(np.float32)
-        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-9)[:, None]
+        vectors /= np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-9)[..., None]
         return vectors
 
-    def nearest(self, vector: Floats, allowed: NDArray[np.bool_], limit: int) -> Rows:
+    def centre(self) -> tuple[int, Floats]:
+        """The sum of a sample of the vectors, with its size: what passages here tend to say."""
+        if self._centre is None:
+            rows = np.flatnonzero(self.embedded & self.alive)
+            sample = rows[:: len(rows) // _CENTRE_ROWS + 1]
+            self._centre = len(sample), self.vectors(sample).sum(axis=0)
+        return self._centre
+
+    def nearest(self, vector: Floats, allowed: Mask, limit: int) -> Rows:
         """About the closest rows, by the signs of their vectors: an eighth of the bytes to scan."""
         usable = allowed & self.embedded
         if self.size <= limit or not usable.any():
@@ -111,6 +130,8 @@ class Shard:
                 self._arrays[name] = np.zeros((self._capacity, values.shape[1]), values.dtype)
             self._arrays[name][rows] = values
         self.embedded[rows] = True
+        if self.size < _CENTRE_ROWS or len(rows) > 1 or rows[0] % 64 == 0:
+            self._centre = None
 
     def _grow(self, size: int) -> None:
         if size > self._capacity:

@@ -29,14 +29,14 @@ _LONGEST_WORD = 200
 
 
 def terms(text: str) -> set[str]:
-    return set().union(*(word_terms(word[:_LONGEST_WORD]) for word in split(text)))
+    return set().union(*map(word_terms, split(text)))
 
 
 def split(text: str) -> list[str]:
     """At white space, and around runs of the scripts that are written without it."""
     if not text.isascii():
         text = UNSPACED.sub(lambda run: f" {' '.join(_overlapping(run[0]))} ", text)
-    return text.split()
+    return [word[:_LONGEST_WORD] for word in text.split()]
 
 
 def _overlapping(run: str) -> list[str]:

@@ -8,13 +8,11 @@ from afterword.memory import Reply
 from afterword.privacy.wishes import wish
 from afterword.recall import choosing, compaction, frame, log
 from afterword.recall.choosing import Choice
-from afterword.search import phrasing
 
 # Counted from the hook's start, which waits two seconds.
 _PREPARE_SECONDS = 1.6
 _RECALL_SECONDS = 1.8
 _WARM_PREPARE_SECONDS = 0.25
-_LAST_PROMPT_CHARS = 300
 
 _ACKNOWLEDGED = {
     "skip_turn": "Afterword will not remember this turn.",
@@ -48,8 +46,7 @@ def _at_prompt(exchange: Exchange) -> None:
     prompt = core.gate.clean(event.text)
     choice = _choose(exchange, prompt)
     exchange.inject(list(choice.excerpts))
-    if not phrasing.is_assent(prompt) and not phrasing.leans_on_context(prompt):
-        exchange.session.last_prompt = prompt[:_LAST_PROMPT_CHARS]  # type: ignore[misc]
+    choosing.remember(exchange.session, prompt)
     if not choice.skipped and not core.index.encoder and core.models.problem:
         message = f"Afterword recalls by words alone. {core.models.problem}"
         exchange.say(Reply(message=message), once="words alone")

@@ -1,0 +1,110 @@
+"""The product's own capture, index and recall in one process, without the daemon around them.
+
+Fitting needs the signals behind a score, and the floor in the tests needs to be quick.
+"""
+
+import os
+from contextlib import closing
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+from afterword.capture.intake import Intake
+from afterword.daemon.indexer import Indexer
+from afterword.daemon.traffic import Traffic
+from afterword.memory import Event, Place, make_id
+from afterword.paths import Paths
+from afterword.privacy.gate import Gate
+from afterword.recall import choosing, frame
+from afterword.recall.session import Session
+from afterword.search import model
+from afterword.search.encoder import Encoder, Encoding
+from afterword.search.index import Index
+from afterword.settings import Settings
+from afterword.vault.keys import Keys
+from afterword.vault.store import Vault
+
+
+class RememberingEncoder(Encoder):
+    """Sets share their filler, and a sweep asks the same prompts many times."""
+
+    def __init__(self, files: model.ModelFiles) -> None:
+        super().__init__(files)
+        self._known: dict[tuple[str, ...], Encoding] = {}
+
+    def encode(self, text):
+        if (key := tuple(text)) not in self._known:
+            self._known[key] = super().encode(text)
+        return self._known[key]
+
+
+@cache
+def shared_encoder() -> Encoder:
+    return RememberingEncoder(model.fetch(Settings().model, Paths.find().model_cache))
+
+
+def events(turn: dict, place: Place) -> list[Event]:
+    """A turn of a recall set, as the events that a host would give."""
+    start = datetime.fromisoformat(turn["time"]).timestamp()
+    parts = [{"kind": "prompt", "text": turn["prompt"]}]
+    parts += [
+        {
+            "kind": "command",
+            "key": str(at),
+            "text": tool["command"],
+            "output": tool["output"],
+            "exit_code": tool["exit_code"],
+        }
+        for at, tool in enumerate(turn["tools"])
+    ]
+    parts += [{"kind": "edit", "files": tuple(turn["files"])}] * bool(turn["files"])
+    parts += [{"kind": "answer", "text": turn["answer"]}] * bool(turn["answer"])
+    common = {
+        "host": turn["host"],
+        "session": turn["session"],
+        "turn": turn["id"],
+        "cwd": place.root,
+    }
+    return [
+        Event(**common, **part, place=place, time=start + at / 100) for at, part in enumerate(parts)
+    ]
+
+
+def place_of(project: str) -> Place:
+    return Place(project, project)
+
+
+def turn_id(turn: dict) -> str:
+    return make_id(turn["host"], turn["id"])
+
+
+class Bench(closing):
+    def __init__(self, folder: Path, *, encoder: Encoder | None, key: str = "") -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.vault = Vault(Paths.find(folder), Keys(key or os.urandom(32).hex(), ""))
+        self.index = Index(self.vault.db, Settings().model)
+        self.index.encoder = encoder
+        super().__init__(self.vault.db)
+
+    def add(self, history: list[dict], gate: Gate) -> None:
+        intake = Intake(self.vault, gate, Settings(), live=False)
+        intake.take(e for turn in history for e in events(turn, place_of(turn["project"])))
+        self.settle()
+
+    def settle(self) -> None:
+        indexer = Indexer(self.vault, self.index, Traffic())
+        while indexer.derive_some() or indexer.embed_some():
+            pass
+
+    def recall(self, project: str, prompts: list[str]) -> list[str]:
+        """What each prompt of a new session is given."""
+        session, texts = Session(host="bench", id="probe"), []
+        for prompt in prompts:
+            budget = Settings().prompt_budget
+            choice = choosing.choose(
+                self.vault, self.index, prompt, place_of(project), session, budget
+            )
+            session.shown |= {e.memory.id: list(e.numbers) for e in choice.excerpts}
+            choosing.remember(session, prompt)
+            texts.append(frame.frame([frame.line(excerpt) for excerpt in choice.excerpts]))
+        return texts

@@ -1,0 +1,105 @@
+"""Spending a budget of characters on the sentences that are most likely to hold what is needed."""
+
+import math
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from afterword.search import passages, phrasing, words
+from afterword.search.passages import Passage
+
+# Log-odds that a sentence is the one that tells, among those of its memory. benchmarks/fitting.py
+TELLS = {
+    "passage": 0.7,
+    "coverage": 1.4,
+    "length": 1.3,
+    "place": 0.3,
+    "code": 1.2,
+    "name": 1.0,
+    "number": 0.5,
+    "rule": 0.4,
+    "change": 0.7,
+    "process": -0.6,
+    "outcome": -2.4,
+    "prompt": 1.0,
+}
+
+_SHORTEST = 30
+_NAME = re.compile(r"[a-z][A-Z]|\w_\w|\*\*|(?<=[a-z] )[A-Z]\w")
+_PROCESS = re.compile(
+    r"\b(?:I (?:ran|checked|tested|added|updated|changed|also|have|did|read|started|began|left)"
+    r"|tests?|suite|pass(?:es|ed)?|green|commit\w*)\b",
+    re.IGNORECASE,
+)
+
+
+class Sentence(NamedTuple):
+    passage: int  # Its passage's place in the memory,
+    place: int  # and its own in the passage.
+    text: str
+    signals: dict[str, float]
+
+
+def sentences(
+    found: Mapping[int, tuple[Passage, float]], asked: Mapping[str, float]
+) -> list[Sentence]:
+    """Of one memory's passages, each given with its score. `asked` weighs the prompt's terms."""
+    best, total = max(score for _, score in found.values()), 0.5 + sum(asked.values())
+    return [
+        Sentence(
+            number,
+            place,
+            text,
+            signals
+            | {"passage": score - best, "coverage": sum(asked.get(t, 0) for t in terms) / total},
+        )
+        for number, (passage, score) in found.items()
+        for place, (text, terms, signals) in enumerate(_cut(passage))
+    ]
+
+
+def shares(of_memory: list[Sentence]) -> list[float]:
+    odds = [math.exp(sum(TELLS[k] * v for k, v in s.signals.items())) for s in of_memory]
+    return [each / sum(odds) for each in odds]
+
+
+def trimmed(passage: Passage, places: set[int]) -> Passage:
+    """The passage with only some of its sentences, and a mark where others were."""
+    text, cut = "", _cut(passage)
+    for place in sorted(places):
+        text += "… " * (place > 0 and place - 1 not in places) + cut[place][0]
+    return replace(passage, text=text.strip() + " …" * (len(cut) - 1 not in places))
+
+
+@lru_cache(maxsize=256)
+def _cut(passage: Passage) -> list[tuple[str, set[str], dict[str, float]]]:
+    texts = [""]
+    whole = passage.source in ("outcome", "note", "choice")  # These are understood only entire.
+    for sentence in [passage.text] if whole else passages.sentences(passage.text):
+        if len(texts[-1]) >= _SHORTEST:
+            texts.append("")
+        texts[-1] += sentence
+    if len(texts) > 1 and len(texts[-1]) < _SHORTEST // 2:
+        texts[-2:] = ["".join(texts[-2:])]
+    return [
+        (
+            text,
+            words.terms(text),
+            {
+                "length": math.log(len(text) + 1),
+                "place": place / len(texts),
+                "code": min(text.count("`") // 2, 2) / 2,
+                "name": bool(_NAME.search(text)),
+                "number": any(map(str.isdigit, text)),
+                "rule": phrasing.states_rule(text),
+                "change": phrasing.tells_of_change(text),
+                "process": bool(_PROCESS.search(text)),
+                "outcome": passage.source == "outcome",
+                "prompt": passage.source == "prompt",
+            },
+        )
+        for place, text in enumerate(texts)
+    ]

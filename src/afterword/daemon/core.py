@@ -34,13 +34,17 @@ class Core:
     ) -> None:
         self.settings, self.models, self.traffic, self._gate = settings, models, traffic, gate
         self.vault = Vault(paths, secrets)
-        self.index = Index(self.vault.db, settings.model)
-        self.sessions = Sessions(self.vault.local)
-        self.indexer = Indexer(self.vault, self.index, traffic)
+        try:
+            self.index = Index(self.vault.db, settings.model)
+            self.sessions = Sessions(self.vault.local)
+            self.indexer = Indexer(self.vault, self.index, traffic)
+            with suppress(OSError):  # Reading must work in a folder that cannot be written.
+                keys.publish(paths, secrets)
+                gaps.publish(self.vault)
+        except BaseException:
+            self.vault.db.close()  # A repair is going to replace the file.
+            raise
         self.unspooler = Unspooler(self.vault, self.indexer, lambda: self.intake(live=False))
-        with suppress(OSError):  # Reading must work in a folder that cannot be written.
-            keys.publish(paths, secrets)
-            gaps.publish(self.vault)
         self._applied: Settings | None = None
         self.worker = Worker(self)
         models.on_load = self.worker.wake
@@ -85,5 +89,7 @@ class Core:
         self.worker.soon(lambda: self.index.shard([*self.vault.projects.group(project), PERSONAL]))
 
     def close(self) -> None:
+        self.models.on_load = lambda: None  # The last reference to the keys and the shards.
         self.worker.stop()
+        self.index.unload()
         self.vault.db.close()

@@ -13,7 +13,7 @@ from afterword.memory import Event
 from afterword.recall.log import RECALL
 from afterword.recall.session import SESSION
 from afterword.vault import database, spool
-from afterword.vault.records import Kind
+from afterword.vault.records import Kind, Record
 
 if TYPE_CHECKING:
     from afterword.daemon.core import Core
@@ -23,7 +23,9 @@ _OWED = Kind("rewrite owed", bool)
 _BATCH = 200
 
 
-def purge(core: "Core", target: Target, gap: Gap | None = None) -> None:
+def purge(
+    core: "Core", target: Target, gap: Gap | None = None, tombstones: Iterable[Record] = ()
+) -> None:
     """Forget for good. Tombstones, and the gap, keep late events and imports out."""
     vault = core.vault
     found = traces.find(vault, target)
@@ -32,6 +34,7 @@ def purge(core: "Core", target: Target, gap: Gap | None = None) -> None:
         sessions = {memory.session for memory in map(vault.memories.get, ids) if memory}
         if gap:
             gaps.add(vault, gap)
+        vault.records.add(tombstones)  # Those from elsewhere keep their author.
         vault.records.bury([*ids, *found.records])
         core.indexer.derive(ids)
         vault.local.discard(found.rows)
@@ -54,7 +57,7 @@ def finish(core: "Core") -> None:
     vault = core.vault
     late = traces.of_buried(vault)
     with vault.db.alone():
-        if late or vault.local.get(_OWED):
+        if vault.local.get(_OWED) is not None or late:
             vault.local.discard(late)
             vault.db.rewrite()
             vault.local.remove(_OWED, "")

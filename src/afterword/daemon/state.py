@@ -19,7 +19,8 @@ from afterword.errors import AfterwordError
 from afterword.paths import Paths
 from afterword.privacy.gate import Gate
 from afterword.settings import Settings
-from afterword.vault import database, keys
+from afterword.vault import database, keys, salvage
+from afterword.vault.guesses import Guesses
 from afterword.vault.keys import Keys
 
 _CLOSE_SECONDS = 30.0
@@ -33,12 +34,14 @@ class Daemon:
         self.stopping, self._stop = socket.socketpair()
         self.traffic = Traffic()
         self.models = Models(paths)
+        self.guesses = Guesses(paths)
         self.threads = ThreadPoolExecutor()
         self._gate = self.threads.submit(Gate)
         self._settings: tuple[object, Settings] = None, Settings()
         self._given = msgspec.json.decode(secret, type=Keys) if secret else None
         self._core: Core | None = None
         self._users = 0
+        self._closing = False
         self._state = threading.Condition()
         self.threads.submit(self._open_early)
 
@@ -61,9 +64,10 @@ class Daemon:
     @contextmanager
     def open(self) -> Iterator[Core]:
         """The open vault, or the reason that there is none. Each call tries afresh."""
-        try:
+        with database.explaining(self.paths.vault):
             current = self.settings
             with self._state:
+                self._state.wait_for(lambda: not self._closing)
                 core = self._core = self._core or self._open(current)
                 self._users += 1
             try:
@@ -73,10 +77,6 @@ class Daemon:
                 with self._state:
                     self._users -= 1
                     self._state.notify_all()
-        except Exception as error:
-            if explained := database.explain(error, self.paths.vault):
-                raise explained from error
-            raise
 
     def _open(self, current: Settings) -> Core:
         self.models.want(current.model)
@@ -89,19 +89,37 @@ class Daemon:
             pass
 
     def unlock(self, secrets: Keys) -> None:
-        self._given = secrets
+        with self._state:
+            self._given = secrets
         with self.open():
             pass
 
     def close(self) -> bytes:
         """Close the vault once nobody uses it. Returns what a successor needs to open it."""
+        with self._closed() as secrets:
+            self._given = None
+            return msgspec.json.encode(secrets) if secrets else b""
+
+    def rebuild(self) -> salvage.Salvaged:
+        """Move to a new file that holds nothing derived. Meanwhile hooks spool their events."""
+        with database.explaining(self.paths.vault), self._closed() as secrets:
+            self._given = secrets = secrets or keys.load(self.paths)
+            return salvage.rebuild(self.paths.vault, secrets.database)
+
+    @contextmanager
+    def _closed(self) -> Iterator[Keys | None]:
         with self._state:
-            self._state.wait_for(lambda: not self._users, _CLOSE_SECONDS)
-            core, self._core, self._given = self._core, None, None
-            if core is None:
-                return b""
-            core.close()
-            return msgspec.json.encode(core.vault.keys)
+            self._state.wait_for(lambda: not self._closing)
+            self._closing = True  # Or steady traffic would keep it open.
+            try:
+                self._state.wait_for(lambda: not self._users, _CLOSE_SECONDS)
+                core, self._core = self._core, None
+                if core:
+                    core.close()
+                yield core.vault.keys if core else self._given
+            finally:
+                self._closing = False
+                self._state.notify_all()
 
     def stop(self, successor: str = "") -> None:
         self.successor = successor

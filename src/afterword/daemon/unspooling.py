@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import msgspec
+import apsw
 import pyrage
 
 from afterword import trouble
@@ -40,18 +40,35 @@ class Unspooler:
             self._lock.release()
 
     def _take(self, files: list[Path]) -> None:
-        events = [event for file in files for event in self._read(file)]
+        try:
+            self._store([event for file in files for event in self._read(file)])
+        except Exception as error:
+            if isinstance(error, apsw.Error | OSError):
+                raise  # The vault is at fault, and the files wait for it.
+            if len(files) == 1:
+                self._set_aside(files[0], error)
+            else:
+                for file in files:
+                    self._take([file])
+            return
+        for file in files:  # Only now that its events are durable.
+            file.unlink(missing_ok=True)
+
+    def _store(self, events: list[Event]) -> None:
         for place in dict.fromkeys(event.place for event in events if event.place):
             clones.notice(self._vault, place)
         self._intake().take(events)
         self._indexer.urgent(event.turn_id for event in events)
-        for file in files:  # Only now that its events are durable.
-            file.unlink(missing_ok=True)
 
     def _read(self, file: Path) -> list[Event]:
         try:
             return list(spool.read(file, self._vault.keys.spool))
-        except (pyrage.DecryptError, msgspec.DecodeError, OSError) as error:
-            trouble.record(self._vault.paths, f"setting aside the spool file {file.name}", error)
-            spool.set_aside(file)
+        except FileNotFoundError:
             return []
+        except (pyrage.DecryptError, ValueError, OSError) as error:
+            self._set_aside(file, error)
+            return []
+
+    def _set_aside(self, file: Path, error: Exception) -> None:
+        trouble.record(self._vault.paths, f"setting aside the spool file {file.name}", error)
+        spool.set_aside(file)

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from afterword import trouble
 from afterword.capture.intake import STARTS
-from afterword.daemon import purging
 from afterword.recall import log
 
 if TYPE_CHECKING:
@@ -12,6 +11,8 @@ if TYPE_CHECKING:
 
 
 def run(core: "Core") -> None:
+    from afterword.daemon import purging  # Not at start-up: a cold daemon has a prompt waiting.
+
     with core.vault.db.transaction(durable=False):
         core.sessions.expire()
         core.vault.local.trim(STARTS, keep=500, days=2)

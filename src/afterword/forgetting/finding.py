@@ -7,6 +7,7 @@ that worked, and earlier versions.
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any
 
 import msgspec
 
@@ -22,7 +23,10 @@ Said = Event | Note
 
 _SHORTEST_SENTENCE = 20  # "Done." is nobody's copy.
 _SENTENCE_END = re.compile(r"[.!?:;](?:\s|$)|[\n。！？]")
-_DECODERS = {TURN: msgspec.json.Decoder(Event), NOTE.name: msgspec.json.Decoder(Note)}
+_DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
+    TURN: msgspec.json.Decoder(Event),
+    NOTE.name: msgspec.json.Decoder(Note),
+}
 
 
 def fold(text: str) -> str:
@@ -78,20 +82,14 @@ def copies(vault: Vault, ids: Collection[str], projects: list[str] | None) -> li
     return [m.id for m in others if m.id not in ids and not sentences.isdisjoint(_sentences(m))]
 
 
-def names(note: Note) -> Iterator[str]:
-    for entity in note.entities:
-        yield from (entity.name, *entity.aliases)
-    for fact in note.facts:
-        yield from (fact.subject, fact.object)
-
-
 def _words(said: Said) -> Iterator[str]:
     """What somebody wrote. With the place too, a branch's name would match all its memories."""
     yield said.text
     for anchor in said.anchors:
         yield from (anchor.path, *anchor.symbols)
     if isinstance(said, Note):
-        yield from (said.topic, *names(said))
+        yield said.topic
+        yield from (name for entity in said.entities for name in (entity.name, *entity.aliases))
         yield from (f"{fact.subject} {fact.predicate} {fact.object}" for fact in said.facts)
     else:
         yield from (said.output, *said.files)

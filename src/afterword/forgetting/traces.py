@@ -10,21 +10,23 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from afterword.capture.delegation import STARTS
 from afterword.capture.gaps import DISCRETION, GAP
-from afterword.capture.intake import STARTS
 from afterword.forgetting import finding
 from afterword.memory import Plain
+from afterword.notes.changes import CHANGE
+from afterword.notes.entities import MERGE
 from afterword.notes.marks import MARK, NOTE
+from afterword.notes.tidying import DISMISSAL
 from afterword.privacy.printable import printable
 from afterword.recall.log import RECALL
 from afterword.recall.session import SESSION
 from afterword.vault.projects import ALIAS
-from afterword.vault.records import TOMBSTONE
 from afterword.vault.store import Vault
 
 # These hold nobody's words, and a chance match must not lift a pause or split a project.
-_WORDLESS_KINDS = {TOMBSTONE, GAP.name, DISCRETION.name, ALIAS.name}
-_WORDLESS_TOPICS = {SESSION.name, STARTS.name}
+_WORDLESS_KINDS = {kind.name for kind in (GAP, DISCRETION, ALIAS, MERGE, DISMISSAL)}
+_WORDLESS_TOPICS = {kind.name for kind in (SESSION, STARTS, CHANGE)}
 _ID = re.compile(r"[0-9a-f]{32}")
 
 
@@ -44,42 +46,40 @@ class Traces(NamedTuple):
 
 
 def find(vault: Vault, target: Target) -> Traces:
-    text, names = finding.fold(printable(target.text)), _orphaned_names(vault, target.ids)
-
-    def tells(body: Any) -> bool:
-        strings = set(_strings(body))
-        if not target.ids.isdisjoint(strings):
-            return True
-        project = _field(body, "project")
-        if project in target.projects:
-            return True
-        words = {finding.fold(string) for string in strings if not _ID.fullmatch(string)}
-        if not names.isdisjoint(words):
-            return True
-        if project and target.within is not None and project not in target.within:
-            return False
-        if target.session and _field(body, "session") == target.session:
-            return True
-        return bool(text) and any(text in string for string in words)
-
-    records = set()
+    text, records = finding.fold(printable(target.text)), set()
     for record in vault.records.besides_turns():
-        if record.kind == MARK.name:  # One of a note that stays may name a version that goes.
-            if msgspec.json.decode(record.body, type=MARK.body).memory in target.ids:
-                records.add(record.id)
-        elif record.kind not in (NOTE.name, *_WORDLESS_KINDS):
-            if tells(msgspec.json.decode(record.body)):
-                records.add(record.id)
+        if record.kind in (NOTE.name, *_WORDLESS_KINDS):
+            continue
+        body = msgspec.json.decode(record.body)
+        if record.kind == MARK.name:  # That of a note which stays may name a version that goes.
+            goes = _field(body, "memory") in target.ids
+        else:
+            goes = not target.ids.isdisjoint(_strings(body)) or _falls_under(target, text, body)
+        if goes:
+            records.add(record.id)
 
-    quoting, rows = _following(vault, target.ids), []
+    quoted, rows = target.ids | _following(vault, target.ids), []
     for topic, key, stored in vault.local.rows():
         if topic in _WORDLESS_TOPICS:
             continue
-        body = msgspec.json.decode(stored)
-        quotes = topic == RECALL.name and not quoting.isdisjoint(_strings(body))
-        if quotes or key in target.ids or tells(body) or not records.isdisjoint(_strings(body)):
+        strings = list(_strings(body := msgspec.json.decode(stored)))
+        # A row that only points at a memory is how an import knows to keep it out.
+        has_words = topic == RECALL.name or any(" " in string for string in strings)
+        if (has_words and not quoted.isdisjoint(strings)) or _falls_under(target, text, body):
             rows.append((topic, key))
     return Traces(records - target.ids, rows)
+
+
+def _falls_under(target: Target, text: str, body: Any) -> bool:
+    project = _field(body, "project")
+    if project in target.projects:
+        return True
+    if project and target.within is not None and project not in target.within:
+        return False
+    if target.session and _field(body, "session") == target.session:
+        return True
+    words = (string for string in _strings(body) if not _ID.fullmatch(string))
+    return bool(text) and any(text in finding.fold(string) for string in words)
 
 
 def of_buried(vault: Vault) -> list[tuple[str, str]]:
@@ -100,15 +100,6 @@ def _following(vault: Vault, ids: frozenset[str]) -> set[str]:
     return {memory.id for memory in after if memory}
 
 
-def _orphaned_names(vault: Vault, ids: frozenset[str]) -> set[str]:
-    """Entities that no note will speak of any more."""
-    going: set[str] = set()
-    staying: set[str] = set()
-    for note in vault.records.latest(NOTE).values():
-        (going if note.id in ids else staying).update(map(finding.fold, finding.names(note)))
-    return going - staying - {""}
-
-
 def _field(body: Any, name: str) -> str:
     value = body.get(name) if isinstance(body, dict) else None
     return value if isinstance(value, str) else ""
@@ -117,11 +108,6 @@ def _field(body: Any, name: str) -> str:
 def _strings(body: Any) -> Iterator[str]:
     if isinstance(body, str):
         yield body
-        if body.startswith("{"):  # A log of changes holds whole records.
-            try:
-                yield from _strings(msgspec.json.decode(body))
-            except (msgspec.DecodeError, RecursionError):
-                return
     elif isinstance(body, dict | list):
         for value in body.values() if isinstance(body, dict) else body:
             yield from _strings(value)

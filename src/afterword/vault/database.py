@@ -79,6 +79,11 @@ class Database:
         """Keep something in memory in step with the open transaction."""
         self._on_commit.append(action)
 
+    def is_sound(self) -> bool:
+        """Reads the file itself, where an open connection would trust the pages it has cached."""
+        with closing(connect(self.path, self._key)) as db:
+            return bool(db.pragma("quick_check", 1) == "ok")
+
     def checkpoint(self) -> None:
         """Do in a quiet moment what a hook's commit would otherwise have to."""
         with self._reader() as reader:
@@ -128,6 +133,16 @@ class Database:
             yield reader
         finally:
             self._readers.put(reader)
+
+
+@contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if explained := explain(error, path):
+            raise explained from error
+        raise
 
 
 def explain(error: Exception, path: Path) -> AfterwordError | None:

@@ -2,7 +2,8 @@
 
 import os
 from contextlib import suppress
-from typing import Literal
+from pathlib import Path
+from typing import Annotated, Literal
 
 import msgspec
 import pyrage
@@ -12,14 +13,19 @@ from afterword import files, transport
 from afterword.errors import AfterwordError, LockedError
 from afterword.memory import Plain
 from afterword.paths import Paths
+from afterword.vault import guesses
 
 _SERVICE = "afterword"
 LOCKED = "The vault is locked; run `afterword unlock`."
 
 
 class Keys(Plain, frozen=True):
-    database: str
-    spool: str  # An age identity.
+    database: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]
+    spool: Annotated[str, msgspec.Meta(pattern="^AGE-SECRET-KEY-1[0-9A-Z]{58}$")]
+
+
+class _Versioned(Plain, frozen=True):
+    format: int
 
 
 class KeyFile(Plain, frozen=True, kw_only=True):
@@ -34,25 +40,38 @@ class KeyFile(Plain, frozen=True, kw_only=True):
 
 def read(paths: Paths) -> KeyFile:
     try:
-        file = msgspec.json.decode(paths.key.read_bytes(), type=KeyFile)
+        content = paths.key.read_bytes()
+        if msgspec.json.decode(content, type=_Versioned).format > 1:
+            raise AfterwordError("The key file was written by a newer Afterword; upgrade this one.")
+        file = msgspec.json.decode(content, type=KeyFile)
     except FileNotFoundError:
         raise AfterwordError(
             f"The vault's key file is missing; put {paths.key} back from a backup."
         ) from None
-    except (OSError, msgspec.DecodeError) as error:
+    except OSError as error:
         raise AfterwordError(
-            f"The key file {paths.key} cannot be read; put it back from a backup."
+            f"The key file {paths.key} cannot be read ({error.strerror}); check its permissions."
         ) from error
-    if file.format > 1:
-        raise AfterwordError("The key file was written by a newer Afterword; upgrade.")
+    except ValueError:
+        raise damaged(paths) from None
+    if not {"file": file.keys, "keychain": file.sealed, "password": file.by_password}[file.wrap]:
+        raise damaged(paths)
     return file
+
+
+def damaged(paths: Paths) -> AfterwordError:
+    return AfterwordError(f"The key file {paths.key} is damaged; put it back from a backup.")
+
+
+def lock_of(paths: Paths) -> Path:
+    return paths.home / "key.lock"
 
 
 def ensure(paths: Paths) -> None:
     """Make keys on the very first run, and never when there is anything that they might open."""
     if paths.spool_recipient.exists():
         return
-    with transport.locked(paths.home / "key.lock"):
+    with transport.locked(lock_of(paths)):
         if paths.spool_recipient.exists() or paths.vault.exists():
             return
         if not paths.key.exists():
@@ -62,7 +81,10 @@ def ensure(paths: Paths) -> None:
 
 def publish(paths: Paths, keys: Keys) -> None:
     """Put out the public key that hooks seal events to."""
-    recipient = str(x25519.Identity.from_str(keys.spool).to_public()).encode()
+    try:
+        recipient = str(x25519.Identity.from_str(keys.spool).to_public()).encode()
+    except pyrage.IdentityError:
+        raise damaged(paths) from None
     if not paths.spool_recipient.exists() or paths.spool_recipient.read_bytes() != recipient:
         files.write(paths.spool_recipient, recipient)
 
@@ -78,7 +100,7 @@ def load(paths: Paths) -> Keys:
     try:
         identity = keyring.get_password(_SERVICE, file.recipient)
     except Exception as error:  # Backends raise whatever their platform does.
-        raise LockedError("The keychain is locked or out of reach; unlock it.") from error
+        raise LockedError("The keychain is locked or out of reach; unlock the keychain.") from error
     if not identity:
         raise AfterwordError("The vault's key is missing from the keychain; restore the keychain.")
     return unseal(file, identity)
@@ -118,6 +140,7 @@ def store(paths: Paths, file: KeyFile) -> None:
         files.write(paths.key, msgspec.json.encode(file))
         return
     old = read(paths)
+    paths.key.chmod(0o600)  # The new file takes its mode from this one.
     with paths.key.open("r+b") as replaced:
         files.write(paths.key, msgspec.json.encode(file))
         if not os.fstat(replaced.fileno()).st_nlink:  # A hard link would be somebody's backup.
@@ -130,7 +153,7 @@ def store(paths: Paths, file: KeyFile) -> None:
 def destroy(paths: Paths) -> None:
     with suppress(AfterwordError):
         _discard(paths, read(paths))
-    for path in (paths.key, paths.spool_recipient, paths.home / "key.lock"):
+    for path in (paths.key, paths.spool_recipient, lock_of(paths), guesses.file_of(paths)):
         path.unlink(missing_ok=True)
 
 

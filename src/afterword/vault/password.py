@@ -21,12 +21,27 @@ RECOVERY_PREFIX = "AGE-SECRET-KEY-"
 _PASSES, _MEMORY_BYTES = 3, 256 * 2**20
 
 
-def protect(paths: Paths, secrets: Keys, password: str) -> str | None:
-    """Set or change the password. The recovery key is made, and returned, only the first time."""
+def check(password: str) -> None:
     if not SHORTEST <= len(password) <= LONGEST:
         raise AfterwordError(
             f"A password has {SHORTEST} to {LONGEST:,} characters; choose another."
         )
+    if _as_recovery_key(password):
+        raise AfterwordError("That looks like a recovery key; choose a password of your own.")
+
+
+def require(paths: Paths) -> KeyFile:
+    keys.ensure(paths)
+    if (file := keys.read(paths)).wrap != "password":
+        raise AfterwordError(
+            "This vault has no master password; set one with `afterword password`."
+        )
+    return file
+
+
+def protect(paths: Paths, secrets: Keys, password: str) -> str | None:
+    """Set or change the password. The recovery key is made, and returned, only the first time."""
+    check(password)
     old = keys.read(paths)
     recovery = None if old.wrap == "password" else x25519.Identity.generate()
     recipient = str(recovery.to_public()) if recovery else old.recipient
@@ -43,13 +58,11 @@ def protect(paths: Paths, secrets: Keys, password: str) -> str | None:
 
 def open_with(paths: Paths, secret: str) -> Keys:
     """Open the keys with the password or the recovery key."""
-    file = keys.read(paths)
-    if file.wrap != "password":
-        raise AfterwordError(
-            "This vault has no master password; set one with `afterword password`."
-        )
-    if (recovery := secret.strip().upper()).startswith(RECOVERY_PREFIX):
+    file = require(paths)
+    if recovery := _as_recovery_key(secret):
         return keys.unseal(file, recovery)
+    if len(file.by_password) <= argon2id.SALTBYTES:
+        raise keys.damaged(paths)
     return msgspec.json.decode(unwrap(file.by_password, secret), type=Keys)
 
 
@@ -64,6 +77,12 @@ def unwrap(wrapped: bytes, password: str) -> bytes:
         return _box(password, salt).decrypt(sealed)
     except CryptoError:
         raise AfterwordError("Wrong password; try again, or give the recovery key.") from None
+
+
+def _as_recovery_key(secret: str) -> str:
+    """As copied from paper: in any letter case, and perhaps in groups."""
+    key = "".join(secret.split()).upper()
+    return key if key.startswith(RECOVERY_PREFIX) else ""
 
 
 def _box(password: str, salt: bytes) -> SecretBox:

@@ -13,7 +13,11 @@ class Vault:
     def __init__(self, paths: Paths, keys: Keys) -> None:
         self.paths, self.keys = paths, keys
         self.db = Database(paths.vault, keys.database)
-        self.records = Records(self.db)
+        try:
+            self.records = Records(self.db)
+        except BaseException:
+            self.db.close()
+            raise
         self.memories = Memories(self.db)
         self.projects = Projects(self.records)
         self.local = Local(self.db)

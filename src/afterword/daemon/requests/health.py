@@ -1,6 +1,7 @@
 import os
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -12,36 +13,39 @@ from afterword.errors import AfterwordError, LockedError
 from afterword.git import identity
 from afterword.paths import Paths
 from afterword.protocol.health import Diagnose, Finding, GetStatus, Spent, Status
-from afterword.vault import keys, spool
+from afterword.vault import database, keys, salvage, spool
 from afterword.vault.memories import Selection
 
 _RECENT_SECONDS = 86_400
+_REPAIR_SECONDS = 3000.0
 
 
 @handler
 def status(call: Call, request: GetStatus) -> Status:
     paths, place = call.daemon.paths, identity.locate(request.cwd)
     current = settings.load_or_default(paths.settings)
-    problem: AfterwordError | None = None
-    try:
-        core = call.core
-    except AfterwordError as error:
-        problem = error
     known = Status(
         version=__version__,
         pid=os.getpid(),
         project=place.project,
         project_name=place.name,
-        locked=isinstance(problem, LockedError),
+        locked=False,
         excluded=policy.excluded(place, current),
         key=_key(paths),
         model=current.model,
         pending=spool.count(paths),
-        problem=str(problem or ""),
     )
-    if problem:
-        return known
-    known = replace(known, paused=gaps.paused(core.vault, place.project))
+    try:
+        with database.explaining(paths.vault):
+            return _with_vault(call, request, known)
+    except AfterwordError as problem:
+        return replace(known, locked=isinstance(problem, LockedError), problem=str(problem))
+
+
+def _with_vault(call: Call, request: GetStatus, known: Status) -> Status:
+    core, paths, current = call.core, call.daemon.paths, call.core.settings
+    paused = gaps.paused(core.vault, known.project)
+    known = replace(known, paused=paused, key=_key(paths), pending=spool.count(paths))
     if request.agent and (known.paused or known.excluded):
         return known
     pending, projects = known.pending + core.indexer.pending, call.projects
@@ -64,11 +68,33 @@ def status(call: Call, request: GetStatus) -> Status:
 @handler
 def diagnose(call: Call, request: Diagnose) -> list[Finding]:
     paths = call.daemon.paths
+    findings = [_repair(call)] if request.repair else []
+    opens = False
     try:
-        findings = list(_of_vault(call))
+        with database.explaining(paths.vault):
+            findings += _of_vault(call)
+        opens = True
     except AfterwordError as error:
-        findings = [Finding.of("vault", error)]
-    return [*findings, *_of_files(paths)]
+        findings.append(Finding.of("vault", error))
+    return [*findings, *_of_files(paths), _of_errors(paths, opens)]
+
+
+def _repair(call: Call) -> Finding:
+    paths = call.daemon.paths
+    try:
+        with suppress(AfterwordError), call.daemon.open():
+            pass  # On the very first run there is no file yet.
+        salvaged = call.daemon.rebuild()
+        spool.retry_unreadable(paths)
+        paths.errors.unlink(missing_ok=True)  # What is still wrong will be noted again.
+        call.core.catch_up(_REPAIR_SECONDS, everything=True)
+    except AfterwordError as error:
+        return Finding.of("repair", error)
+    detail = f"Rebuilt from {salvaged.records:,} records."
+    if not salvaged.original:
+        return Finding("repair", True, detail)
+    remedy = "Import an export to get them back."
+    return Finding("repair", False, f"{detail} Some others could not be read.", remedy)
 
 
 def _key(paths: Paths) -> str:
@@ -80,12 +106,10 @@ def _key(paths: Paths) -> str:
 
 def _of_vault(call: Call) -> Iterator[Finding]:
     core, paths = call.core, call.daemon.paths
-    damage = core.vault.db.value("PRAGMA quick_check(1)")
-    yield Finding(
-        "vault", damage == "ok", f"{paths.vault}: {damage}", "Run `afterword doctor --repair`."
-    )
-    key = _key(paths)
-    yield Finding("key", key != "missing", key, f"Put {paths.key} back from a backup.")
+    sound = core.vault.db.is_sound()
+    detail = f"{paths.vault} is {'sound' if sound else 'damaged'}."
+    yield Finding("vault", sound, detail, "Run `afterword doctor --repair`.")
+    yield _of_key(paths)
     loaded = core.models.encoder(core.index.model, 5) is not None
     detail = core.index.model if loaded else f"Recall runs on words alone. {core.models.problem}"
     yield Finding("model", loaded, detail, "Connect to the network and run `afterword install`.")
@@ -100,7 +124,20 @@ def _of_vault(call: Call) -> Iterator[Finding]:
         yield Finding(f"{activity.host} activity", True, ", ".join(when))
 
 
+def _of_key(paths: Paths) -> Finding:
+    try:
+        wrap = keys.read(paths).wrap
+    except AfterwordError as error:
+        return Finding.of("key", error)
+    if paths.key.stat().st_mode & 0o077:
+        return Finding("key", False, f"Others may read {paths.key}.", "Give it the mode 600.")
+    return Finding("key", True, wrap)
+
+
 def _of_files(paths: Paths) -> Iterator[Finding]:
+    for original in salvage.originals(paths.vault):
+        detail = f"{original} is kept from a repair, and forgetting does not reach it."
+        yield Finding("damaged vault", False, detail, "Delete it once you miss nothing.")
     try:
         unknown = sorted(
             set(settings.read(paths.settings)) - set(settings.Settings.__struct_fields__)
@@ -116,10 +153,15 @@ def _of_files(paths: Paths) -> Iterator[Finding]:
     if bad:
         detail = f"{len(bad)} unreadable files were set aside."
         yield Finding("spool", False, detail, f"Delete {paths.spool}/*.bad.")
+
+
+def _of_errors(paths: Paths, vault_opens: bool) -> Finding:
     faults = trouble.recent(paths, _RECENT_SECONDS)
+    if vault_opens:  # These events were spooled while it did not, and have gone in since.
+        faults = [fault for fault in faults if not fault[1].startswith("capturing an event:")]
     detail = (
         f"{len(faults)} in the last day, the latest while {faults[-1][1]}" if faults else "none"
     )
-    yield Finding(
+    return Finding(
         "errors", not faults, detail, f"Read {paths.errors}, and delete it once resolved."
     )

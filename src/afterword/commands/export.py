@@ -1,0 +1,67 @@
+import argparse
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from afterword.client import Connection
+from afterword.commands import terminal
+from afterword.errors import AfterwordError
+from afterword.export import lines, markdown
+from afterword.protocol.health import GetStatus
+from afterword.protocol.memories import Detail
+from afterword.protocol.records import Portable, ReadMemories, ReadRecords
+
+_SECONDS = 3600.0  # The first page waits for all that is spooled.
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "path", metavar="PATH", help="FILE.jsonl to import again, or a folder for Markdown to read"
+    )
+    terminal.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    connection, path = Connection(), Path(os.path.expanduser(args.path)).absolute()
+    readable = _is_folder(args.path, path, connection.paths.home)
+    if problem := connection.call(GetStatus(cwd=terminal.here())).problem:
+        raise AfterwordError(problem)  # Before anything is written.
+    try:
+        if readable:
+            counts = markdown.write(path, _memories(connection))
+        else:
+            counts = lines.write(path, _records(connection))
+    except OSError as error:
+        raise AfterwordError(f"Cannot write {path} ({error.strerror}); name another.") from error
+    if args.json:
+        terminal.print_json({"path": str(path), "turns": counts["turn"], "notes": counts["note"]})
+        return
+    amount = " and ".join(terminal.count(counts[kind], kind) for kind in ("turn", "note"))
+    terminal.say(f"Wrote {amount} of all projects to {path}, not encrypted.")
+
+
+def _is_folder(given: str, path: Path, home: Path) -> bool:
+    if given.endswith(os.sep) or path.is_dir():
+        return True
+    if given == "-" or (path.exists() and not path.is_file()):
+        raise AfterwordError(f"{given} is no file or folder; name FILE.jsonl or a folder.")
+    if path.suffix == ".md":
+        raise AfterwordError("Markdown goes into many files; name a folder.")
+    if path.suffix != ".jsonl" and path.resolve().parent == home.resolve():
+        raise AfterwordError(f"{home} is for Afterword's own files; name FILE.jsonl.")
+    return not path.suffix and not path.exists()
+
+
+def _records(connection: Connection) -> Iterator[Portable]:
+    after = 0
+    while (page := connection.call(ReadRecords(after), _SECONDS)).records:
+        yield from page.records
+        after = page.end
+
+
+def _memories(connection: Connection) -> Iterator[Detail]:
+    after = None
+    while page := connection.call(ReadMemories(after), _SECONDS):
+        yield from page
+        last = page[-1].memory
+        after = last.session, last.time, last.id

@@ -1,0 +1,13 @@
+import argparse
+
+from afterword.client import Connection
+from afterword.protocol.locking import Lock
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(args: argparse.Namespace) -> None:
+    Connection().call(Lock())
+    print("Locked. Until `afterword unlock`, nothing is recalled and new turns are kept sealed.")

@@ -1,0 +1,1 @@
+"""Records on their way out of the vault, and on their way back in."""

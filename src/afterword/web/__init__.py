@@ -1,0 +1,1 @@
+"""The door for a browser on this machine."""

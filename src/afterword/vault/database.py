@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -30,6 +30,7 @@ class Database:
             raise
         self._readers: SimpleQueue[apsw.Connection] = SimpleQueue()
         self._writing = threading.RLock()
+        self._checkpointing = threading.Lock()  # SQLite refuses a second one without waiting.
         self._owner: int | None = None
         self._on_commit: list[Callable[[], None]] = []
 
@@ -86,12 +87,12 @@ class Database:
 
     def checkpoint(self) -> None:
         """Do in a quiet moment what a hook's commit would otherwise have to."""
-        with self._reader() as reader:
+        with self._checkpointing, self._reader() as reader, suppress(apsw.BusyError):
             reader.wal_checkpoint()
 
     def scrub(self) -> None:
         """Give back free pages and empty the write-ahead log."""
-        with self._writing:
+        with self._writing, self._checkpointing:
             self._writer.execute("PRAGMA synchronous = 2; PRAGMA incremental_vacuum").fetchall()
             self._writer.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 

@@ -1,0 +1,76 @@
+"""A locked vault, with the real hook and daemon."""
+
+import re
+import shutil
+import subprocess
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+from afterword import transport
+from afterword.protocol.health import GetStatus
+from afterword.protocol.locking import SetPassword
+
+PASSWORD = "correct horse battery"
+DECISION = "Invoice identifiers stay strings, to keep their leading zeroes."
+QUESTION = "What did we decide about invoice identifiers, and why?"
+
+
+@pytest.fixture
+def protected(world):
+    world.session().turn("Should invoice identifiers be numbers?", DECISION)
+    world.run("password", "--password-stdin", stdin=PASSWORD)
+    return world
+
+
+def test_while_locked_capture_goes_on_sealed_and_nothing_comes_out(protected):
+    world, session = protected, protected.session()
+    world.run("lock")
+    assert world.json("status")["locked"] is True
+    first, second = session.turn(QUESTION, "It is Zanzibar."), session.turn("And webhooks?")
+    assert first.context == ""
+    assert "afterword unlock" in first.message
+    assert second.output == {}
+    for command in (["search", "invoice"], ["why"], ["export", world.root / "all.jsonl"]):
+        assert "afterword unlock" in world.fails(*command)
+    assert not (world.root / "all.jsonl").exists()
+    assert b"Zanzibar" not in world.stored_bytes()
+    assert world.status().pending == 4
+
+    assert "Wrong password" in world.fails("unlock", "--password-stdin", stdin="not the one\n")
+    assert "--password-stdin" in world.fails("unlock")
+    assert world.status().locked
+    world.run("unlock", "--password-stdin", stdin=f"{PASSWORD}\n")
+    assert world.texts()[1:] == [f"{QUESTION}\n\nIt is Zanzibar.", "And webhooks?\n\nDone."]
+    assert DECISION in world.session().prompt(QUESTION).context
+
+    world.kill()
+    assert world.json("status")["locked"] is True
+
+
+def test_idling_keeps_it_unlocked_unless_the_setting_says_otherwise(local):
+    local.call(SetPassword(PASSWORD))
+    for minutes, locked in ((0, False), (90, False), (45, True)):
+        local.configure(idle_minutes=30, lock_after_minutes=minutes)
+        local.call(GetStatus())
+        local.daemon.traffic.last -= 3_600
+        assert local.daemon.stays()
+        assert local.call(GetStatus()).locked == locked
+
+
+def test_a_newer_build_takes_the_vault_over_unlocked(protected):
+    world, new = protected, protected.root / "new"
+    venv.create(new, symlinks=True)
+    packages = Path(sysconfig.get_path("purelib", vars={"base": new}))
+    (packages / "rest.pth").write_text(sysconfig.get_path("purelib"))
+    source = shutil.copytree(transport.PACKAGE, packages / "afterword") / "__init__.py"
+    source.write_text(re.sub(r'__version__ = ".*"', '__version__ = "99.0"', source.read_text()))
+    before = world.status().pid
+    command = [new / "bin/python", "-m", "afterword", "list"]
+    listed = subprocess.run(command, cwd=world.repo, env=world.env, capture_output=True, text=True)
+    assert DECISION in listed.stdout, listed.stderr
+    status = world.status()
+    assert (status.version, status.locked, status.key) == ("99.0", False, "password")
+    assert status.pid != before

@@ -1,0 +1,25 @@
+"""Claude Code's transcripts and its auto-memory."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from afterword.hosts.claude_code.history import memories, transcripts
+from afterword.sources import Format
+
+_BOOKKEEPING = "subagents/*.meta.json", "tool-results/*", "sessions-index.json"
+
+FORMATS = (
+    Format(transcripts.recognises, transcripts.read),
+    Format(memories.recognises, memories.read),
+    Format(lambda source: any(map(source.path.match, _BOOKKEEPING)), lambda source: iter(())),
+)
+
+
+def own() -> Iterator[Path]:
+    return within(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"))
+
+
+def within(home: Path) -> Iterator[Path]:
+    yield from home.glob("projects/*/*.jsonl")
+    yield from home.glob("projects/*/memory/**/*.md")

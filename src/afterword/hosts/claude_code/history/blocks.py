@@ -1,0 +1,86 @@
+"""The blocks of a message: its text, and the tool calls that leave an outcome."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from msgspec import Struct, ValidationError
+
+from afterword.capture import commands
+from afterword.hosts import plans
+from afterword.hosts.claude_code.tools import EDITORS
+from afterword.hosts.conversation import Conversation
+
+_KNOWN = "text", "thinking", "image", "document", "tool_use", "tool_result"
+_EXITED = re.compile(r"(?:Error: )?Exit code (-?\d+)\n?")
+_REFUSED = ("The user ", "Permission ", "Claude requested", "<tool_use_error>", "[Request ")
+_MOST_WAITING = 64
+
+
+class Block(Struct):
+    type: str = ""
+    text: str = ""
+    id: str = ""
+    name: str = ""
+    input: Any = None
+    tool_use_id: str = ""
+    content: Any = None
+    is_error: bool | None = None
+
+
+def texts(content: str | list[Block]) -> list[str]:
+    if isinstance(content, str):
+        return [content]
+    return [block.text for block in content if block.type == "text"]
+
+
+class Tools:
+    def __init__(self, talk: Conversation) -> None:
+        self._talk = talk
+        self._waiting: dict[
+            str, tuple[str, str]
+        ] = {}  # By call: the tool, and its command or file.
+
+    def take_calls(self, content: str | list[Block]) -> None:
+        for call in self._blocks(content, "tool_use"):
+            self._talk.go_on()
+            given = call.input if isinstance(call.input, dict) else {}
+            subject = given.get("command") or given.get("file_path") or given.get("notebook_path")
+            if call.name == "TodoWrite":
+                with suppress(ValidationError):  # Claude Code has refused it too.
+                    self._talk.plan(call.id, plans.from_todos(given))
+            elif call.name in ("Bash", *EDITORS) and isinstance(subject, str):
+                self._waiting[call.id] = call.name, subject
+            if len(self._waiting) > _MOST_WAITING:
+                del self._waiting[next(iter(self._waiting))]
+
+    def take_results(self, content: str | list[Block]) -> bool:
+        """Says whether there were any."""
+        results = self._blocks(content, "tool_result")
+        for result in results:
+            tool, subject = self._waiting.pop(result.tool_use_id, ("", ""))
+            if tool == "Bash":
+                self._command(subject, result)
+            elif tool and not result.is_error:
+                self._talk.edit(result.tool_use_id, (subject,))
+        return bool(results)
+
+    def _command(self, command: str, result: Block) -> None:
+        talk, call = self._talk, result.tool_use_id
+        if not result.is_error:
+            talk.command(call, command, "", 0)
+            return
+        content = result.content
+        if isinstance(content, list):
+            content = "\n".join(texts(talk.source.convert(content, list[Block]) or ""))
+        output = content if isinstance(content, str) else ""
+        if exited := _EXITED.match(output):
+            talk.command(call, command, output[exited.end() :], int(exited[1]))
+        # Older releases give no exit code, and a call that never ran is an error too.
+        elif not output.startswith(_REFUSED) and commands.failure(command, output, None):
+            talk.command(call, command, output, None)
+
+    def _blocks(self, content: str | list[Block], kind: str) -> list[Block]:
+        blocks = [] if isinstance(content, str) else content
+        self._talk.puzzled |= any(block.type not in _KNOWN for block in blocks)
+        return [block for block in blocks if block.type == kind]

@@ -1,0 +1,100 @@
+"""Which files there are to import, and which format each is in."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from afterword.errors import AfterwordError
+from afterword.hosts.history import histories
+from afterword.importers import (
+    claude_mem,
+    markdown_notes,
+    mcp_memory,
+    mem0,
+    own_export,
+    supermemory,
+)
+from afterword.sources import Format
+from afterword.sources.source import FAULTS, Source
+
+_HEADER_BYTES = 1024
+_TOOLS = claude_mem, mcp_memory, mem0, supermemory, markdown_notes
+# In a folder, files with other endings are not even opened.
+_ENDINGS = ".json", ".jsonl", ".ndjson", ".zst", ".db", ".sqlite", ".sqlite3", ".sql", ".md"
+
+
+class UnknownFormatError(AfterwordError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The format was not recognised; `afterword import --help` lists those that are."
+        )
+
+
+@cache
+def _formats() -> list[Format]:
+    of_hosts = [format for history in histories() for format in history.FORMATS]
+    return [*of_hosts, *(Format(tool.recognises, tool.read) for tool in _TOOLS)]
+
+
+def recognise(source: Source) -> Format | None:
+    return next((format for format in _formats() if format.recognises(source)), None)
+
+
+def is_own_export(source: Source) -> bool:
+    with suppress(OSError):
+        if source.head:
+            with source.path.open("rb") as file:
+                return own_export.recognises(file.readline(_HEADER_BYTES))
+    return False
+
+
+def own_history() -> list[Path]:
+    return _in_order(path for history in histories() for path in history.own())
+
+
+def within(path: Path) -> list[Path]:
+    """A file itself, or what a folder holds."""
+    return _in_order(_walk(path)) if path.is_dir() else [path]
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    if _known(folder):
+        yield folder
+        return
+    for history in histories():
+        # A host's own folder also holds its skills and credentials, which are no memories.
+        files = list(history.within(folder))
+        if any(_known(file, history.FORMATS) for file in files if file.suffix != ".md"):
+            yield from files
+            return
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError:
+        yield folder  # So that it is reported like any file that cannot be read.
+        return
+    for path in entries:
+        if path.name.startswith(".") or path.name == "node_modules":
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from _walk(path)
+        elif path.suffix.lower() in (*_ENDINGS, ".markdown") and not path.is_dir():
+            yield path
+
+
+def _known(path: Path, among: Iterable[Format] = ()) -> bool:
+    with suppress(*FAULTS):
+        source = Source(path)
+        return any(format.recognises(source) for format in among or _formats())
+    return False
+
+
+def _in_order(paths: Iterable[Path]) -> list[Path]:
+    """Oldest first, so that a turn which a later file repeats keeps its own session."""
+
+    def age(path: Path) -> tuple[float, Path]:
+        with suppress(OSError):
+            return path.stat().st_mtime, path
+        return 0, path
+
+    return sorted(set(paths), key=age)

@@ -1,0 +1,45 @@
+"""Markdown notes, one a file, with the relations that basic-memory reads in them."""
+
+import re
+from collections.abc import Iterator
+
+from afterword.memory import Entity, Fact, NoteKind
+from afterword.privacy.printable import printable
+from afterword.protocol.importing import Draft
+from afterword.sources import markdown, times
+from afterword.sources.source import Source
+
+_RELATION = re.compile(
+    r"""^[ \t]*[-*+] (?:"([^"\n]+)"|'([^'\n]+)'|([\w-]+)) \[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]"""
+    r"(?: \(.*\))?[ \t]*$",
+    re.MULTILINE,
+)
+_KINDS: tuple[NoteKind, ...] = "preference", "lesson", "convention"
+
+recognises = markdown.is_markdown
+
+
+def read(source: Source) -> Iterator[Draft]:
+    fields, body = markdown.read(source)
+    if fields.get("replaced_by"):
+        source.skip("notes that were replaced")
+        return
+    title = fields.get("title") or fields.get("name") or printable(source.path.stem)
+    facts = tuple(
+        Fact(title, "".join(wording), target.strip())
+        for *wording, target in _RELATION.findall(body)
+    )
+    headed = body.partition("\n")[0].lstrip("# ").strip() == title
+    tags = fields.get("tags", "").strip("[]")
+    parts = [title * (not headed), fields.get("description"), body, f"Tags: {tags}" * bool(tags)]
+    dates = (fields.get(name) for name in ("created", "date", "modified"))
+    yield Draft(
+        source="markdown",
+        slot=printable(str(source.path.resolve())),
+        text=body and "\n\n".join(filter(None, parts)),
+        time=times.dated(source, next(filter(None, dates), None)),
+        kind=next((kind for kind in _KINDS if kind == fields.get("type")), "decision"),
+        by="person",
+        entities=tuple(map(Entity, dict.fromkeys([title, *markdown.links(body)]))),
+        facts=facts,
+    )

@@ -13,6 +13,7 @@ from afterword.errors import AfterwordError, LockedError
 from afterword.paths import Paths
 from afterword.protocol import Request, Response
 from afterword.protocol.forgetting import Forget
+from afterword.protocol.health import GetStatus
 from afterword.protocol.memories import Filter, Read, Search, Summary
 from afterword.protocol.notes import Remember
 
@@ -56,17 +57,26 @@ class Connection:
 
     def stop(self) -> bool:
         """End the daemon, if one runs, and return once it has gone."""
-        deadline = time.monotonic() + _STOP_SECONDS
-        while (pid := transport.holder(self.paths)) == 0 and time.monotonic() < deadline:
-            time.sleep(0.02)
-        if not pid:
+        transport.wait_for_spooling(self.paths, _STOP_SECONDS)
+        if not (pid := self._pid()):
             return False
         for ending in (signal.SIGTERM, signal.SIGKILL):  # The vault is safe against either.
             with suppress(ProcessLookupError):
                 os.kill(pid, ending)
+                os.kill(pid, signal.SIGCONT)
             if transport.wait_for_exit(pid, _STOP_SECONDS / 2):
                 break
         return True
+
+    def _pid(self) -> int | None:
+        deadline = time.monotonic() + _STOP_SECONDS
+        while (pid := transport.holder(self.paths)) == 0 and time.monotonic() < deadline:
+            if connection := transport.connect(self.paths, _STOP_SECONDS):
+                connection.close()
+                # It listens only after writing its id, so the disk must be full.
+                return transport.holder(self.paths) or self.call(GetStatus(cwd="/")).pid
+            time.sleep(0.02)
+        return pid
 
     def _send(self, body: bytes, seconds: float) -> Response | None:
         if not (connection := transport.connect(self.paths, seconds)):
@@ -77,6 +87,8 @@ class Connection:
                 return msgspec.json.decode(transport.receive(connection), type=Response)
         except TimeoutError:
             raise AfterwordError("The daemon does not answer; run `afterword stop`.") from None
+        except (BrokenPipeError, ConnectionResetError):
+            return None  # It ended without reading the request, which is safe to send again.
         except OSError:
             raise AfterwordError("The daemon ended before it answered; try again.") from None
 

@@ -11,7 +11,8 @@ from pathlib import Path
 def replacing(path: Path, mode: int = 0o600) -> Iterator[BufferedWriter]:
     """Write `path` durably. A symbolic link and the mode of an existing file survive."""
     target = path.resolve()
-    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for missing in [folder for folder in reversed(target.parents) if not folder.exists()]:
+        missing.mkdir(mode=0o700, exist_ok=True)  # `parents=True` would leave them open to all.
     if target.exists():
         mode = target.stat().st_mode & 0o7777
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")

@@ -6,6 +6,7 @@ PAYLOAD_BYTES = 32 * 2**20
 REQUEST_BYTES = 64 * 2**20
 SPOOL_BYTES = 256 * 2**20
 TEXT_CHARS = 100_000  # A prompt, an answer or a sub-agent's finding.
+READ_CHARS = 2 * TEXT_CHARS  # What the redactor sees of a longer one, before the final cut.
 COMMAND_CHARS = 2_000
 NOTE_CHARS = 10_000
 NAME_CHARS = 200  # An entity, a predicate or a team.

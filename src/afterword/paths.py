@@ -58,6 +58,11 @@ class Paths(NamedTuple):
         return self.home / "paused"
 
     @property
+    def failed(self) -> Path:
+        """Touched by a daemon that cannot run, and removed by one that can."""
+        return self.home / "daemon.failed"
+
+    @property
     def errors(self) -> Path:
         return self.home / "errors.log"
 
@@ -72,4 +77,4 @@ class Paths(NamedTuple):
 
 
 def _folder(variable: str, default: str | Path) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().absolute()
+    return Path(os.path.expanduser(os.environ.get(variable) or default)).absolute()

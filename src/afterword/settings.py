@@ -1,6 +1,6 @@
 """The settings file. docs/settings.md describes each one."""
 
-import tomllib
+import os
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -45,21 +45,28 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         return _under(path, self.never_record_paths)
 
     def hides_command(self, command: str) -> bool:
-        return any(fnmatchcase(command, f"*{pattern}*") for pattern in self.never_record_commands)
+        patterns = filter(None, self.never_record_commands)
+        return any(text in command or fnmatchcase(command, f"*{text}*") for text in patterns)
 
 
 def _under(path: str, patterns: tuple[str, ...]) -> bool:
     """Whether `path` or a folder above it matches. A relative pattern matches at any depth."""
     if not path or not patterns:
         return False
-    real = Path(path).resolve()
-    globs = [Path(pattern).expanduser() for pattern in patterns]
-    rules = [str(glob.resolve()) if glob.is_absolute() else f"*/{glob}" for glob in globs]
+    globs = [Path(os.path.expanduser(pattern)) for pattern in patterns]
+    rules = [_real(glob) if glob.is_absolute() else f"*/{glob}" for glob in globs]
+    # As named, too: a rule for ".env" holds when that is a link to a file with another name.
+    spellings = {Path(_real(path)), Path(os.path.normpath(path))}
     return any(
         str(folder) == rule or fnmatchcase(str(folder), rule)
-        for folder in (real, *real.parents)
+        for spelling in spellings
+        for folder in (spelling, *spelling.parents)
         for rule in rules
     )
+
+
+def _real(path: str | Path) -> str:
+    return os.path.realpath(str(path).replace("\0", "").encode(errors="replace").decode())
 
 
 def expected(name: str) -> str:
@@ -68,30 +75,43 @@ def expected(name: str) -> str:
     origin: object = get_origin(kind)
     if origin is Literal:
         return "one of " + ", ".join(get_args(kind))
-    return {bool: "true or false", str: "a name"}.get(kind) or (
-        "a list of strings" if origin is tuple else "a positive number"
-    )
+    if origin is tuple:
+        return "a list of strings"
+    words = {bool: "true or false", str: "a name", _Count: "a whole number, 0 or more"}
+    return (words | {_Amount: "a number, 0 or more"}).get(kind, "a number above 0")
 
 
 def read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except FileNotFoundError:
+        text = path.read_text("utf-8-sig")
+        import tomllib  # Only now: a hook may be waiting, and most people have no such file.
+
+        return tomllib.loads(text)
+    except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:
         raise AfterwordError(f"Cannot read {path} ({error}); correct the file.") from error
 
 
-def load(path: Path) -> Settings:
+def accepts(name: str, value: object) -> bool:
     try:
-        return msgspec.convert(read(path), Settings)
-    except msgspec.ValidationError as error:
-        raise AfterwordError(f"Bad setting in {path} ({error}); correct the file.") from error
+        msgspec.convert({name: value}, Settings)
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def load(path: Path) -> Settings:
+    values = read(path)
+    if name := next((name for name in values if not accepts(name, values[name])), None):
+        raise AfterwordError(f"The setting {name} in {path} is not valid; give {expected(name)}.")
+    return msgspec.convert(values, Settings)
 
 
 def load_or_default(path: Path) -> Settings:
     """For sealing events while the file is broken. They are held to its settings when opened."""
     try:
-        return load(path)
+        values = read(path)
     except AfterwordError:
         return Settings()
+    return msgspec.convert({k: v for k, v in values.items() if accepts(k, v)}, Settings)

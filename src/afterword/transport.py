@@ -10,7 +10,7 @@ import socket
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ PROTOCOL = "1"
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
 
 _LONGEST_ADDRESS = 100
+_RESTART_SECONDS = 10.0
 # All that the daemon inherits. A host's environment also holds its API keys.
 _INHERITED = (
     *("HOME", "USER", "PATH", "LANG", "TZ", "TMPDIR", "DISPLAY", "WAYLAND_DISPLAY", "XDG_"),
@@ -122,23 +123,64 @@ def claim(paths: Paths) -> int | None:
     """Take the daemon's lock, unless a daemon runs or is starting."""
     paths.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = os.open(paths.home / "daemon.lock", os.O_RDWR | os.O_CREAT, 0o600)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        os.close(lock)
-        return None
-    os.ftruncate(lock, 0)
-    return lock
+    for _ in range(200):
+        if _took(lock, fcntl.LOCK_EX):
+            os.ftruncate(lock, 0)
+            return lock
+        if not _took(lock, fcntl.LOCK_SH):
+            break
+        fcntl.flock(lock, fcntl.LOCK_UN)  # It is only shared, so somebody is just looking.
+        time.sleep(0.002)
+    os.close(lock)
+    return None
 
 
 def holder(paths: Paths) -> int | None:
     """The daemon's process id, or 0 while it starts. Trusted only while its lock is held."""
-    if not paths.home.is_dir():
+    try:
+        with open(paths.home / "daemon.lock", "rb") as lock:
+            return None if _took(lock.fileno(), fcntl.LOCK_SH) else int(lock.read() or 0)
+    except (FileNotFoundError, NotADirectoryError):
         return None
-    if (lock := claim(paths)) is not None:
-        os.close(lock)
-        return None
-    return int((paths.home / "daemon.lock").read_text() or 0)
+
+
+def _took(lock: int, kind: int) -> bool:
+    try:
+        fcntl.flock(lock, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextmanager
+def spooling(paths: Paths) -> Iterator[None]:
+    """Mark that an event is on its way to the spool, which may outlast its hook."""
+    paths.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = os.open(paths.home, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_SH)
+        yield
+    finally:
+        os.close(folder)
+
+
+def wait_for_spooling(paths: Paths, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    with suppress(OSError):
+        folder = os.open(paths.home, os.O_RDONLY)
+        try:
+            while not _took(folder, fcntl.LOCK_EX) and time.monotonic() < deadline:
+                time.sleep(0.02)
+        finally:
+            os.close(folder)
+
+
+def just_failed(paths: Paths) -> bool:
+    """Whether a daemon could not start a moment ago, so that another would fare no better."""
+    try:
+        return abs(time.time() - paths.failed.stat().st_mtime) < _RESTART_SECONDS
+    except OSError:
+        return False
 
 
 def ensure_daemon(paths: Paths) -> bool:
@@ -190,7 +232,10 @@ def wait_for_exit(pid: int, seconds: float) -> bool:
 def is_running(pid: int) -> bool:
     try:
         os.kill(pid, 0)
-        # In a container, nobody may ever collect a process that has ended.
-        return sys.platform != "linux" or b") Z " not in Path(f"/proc/{pid}/stat").read_bytes()
+        if sys.platform != "linux" or b") Z " not in Path(f"/proc/{pid}/stat").read_bytes():
+            return True
+        # In a container, nobody may ever collect a process that has ended. Its lock goes only with
+        # its last thread.
+        return len(os.listdir(f"/proc/{pid}/task")) > 1
     except OSError:
         return False

@@ -2,11 +2,14 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
 import uuid
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from glob import glob
 from pathlib import Path
 
 import tomlkit
@@ -16,6 +19,8 @@ from afterword.client import Connection
 from afterword.hook import launcher
 from afterword.paths import Paths
 from afterword.protocol.health import GetStatus
+from afterword.vault import keys, spool
+from afterword.vault.database import Database
 
 # Models and compiled rules, shared by all tests and kept between runs.
 CACHE = Path(__file__).parents[2] / ".test_cache"
@@ -158,6 +163,58 @@ class World:
         """Everything that Afterword has on disk, as it lies there."""
         files = (path for path in self.paths.home.rglob("*") if path.is_file())
         return b"".join(path.read_bytes() for path in files)
+
+    def spooled(self):
+        """The events that wait in the spool, opened with the key."""
+        transport.wait_for_spooling(self.paths, 60)
+        files = spool.waiting(self.paths)
+        return [e for file in files for e in spool.read(file, keys.load(self.paths).spool)]
+
+    def opened(self):
+        """Every row of every table, as somebody with the key would read it."""
+        with closing(Database(self.paths.vault, keys.load(self.paths).database)) as db:
+            tables = db.rows("SELECT name FROM sqlite_schema WHERE type = 'table'")
+            return repr([db.rows(f'SELECT * FROM "{name}"') for (name,) in tables])
+
+    def daemons(self):
+        """The ids of this world's daemons, by the open lock that each one holds."""
+        found = []
+        for link in glob("/proc/[0-9]*/fd/*"):
+            with suppress(OSError):
+                if os.readlink(link) == str(self.paths.home / "daemon.lock"):
+                    found.append(int(link.split("/")[2]))
+        return found
+
+    def kill(self):
+        """End the daemon as a crash would, if one runs."""
+        if pid := transport.holder(self.paths):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+            transport.wait_for_exit(pid, 60)
+        return bool(pid)
+
+    @contextmanager
+    def frozen(self):
+        pid = self.status().pid
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
+
+    @contextmanager
+    def held_back(self):
+        """No daemon runs, and none can be started."""
+        self.stop()
+        lock = transport.claim(self.paths)
+        self.paths.failed.touch()  # Spares the first hooks their wait.
+        try:
+            yield
+        finally:
+            transport.wait_for_spooling(self.paths, 60)
+            self.paths.failed.unlink()
+            os.close(lock)
 
 
 class Session:

@@ -1,5 +1,6 @@
 """Noticing that a clone we know has a new identity: it gained a remote, or that was renamed."""
 
+from afterword.capture import gaps
 from afterword.git import repository
 from afterword.git.run import git
 from afterword.memory import Place, Plain
@@ -27,9 +28,12 @@ def notice(vault: Vault, place: Place) -> None:
     if known and not found:
         return  # The folder is gone, or holds no repository at the moment.
     with vault.db.transaction():
-        if known and _same_clone(known, now, folder) and _may_join(vault, known, now):
+        joins = known and _same_clone(known, now, folder) and _may_join(vault, known, now)
+        if known and joins:
             vault.projects.join(known.project, now.project)
         vault.local.put(CLONE, folder, now)
+    if joins:
+        gaps.publish(vault)
 
 
 def _same_clone(known: Clone, now: Clone, folder: str) -> bool:
@@ -46,5 +50,10 @@ def _may_join(vault: Vault, known: Clone, now: Clone) -> bool:
         known.project
     ):
         return False
-    # Removing a remote leaves a root commit that other remotes' clones may share.
-    return known.project.startswith("path:") or not now.project.startswith(("commit:", "path:"))
+    # Removing a remote leaves a root commit that other remotes' clones may share. A root commit
+    # may follow another, though: it was amended, or an orphan branch is checked out.
+    return _strength(now.project) >= _strength(known.project)
+
+
+def _strength(project: str) -> int:
+    return {"path": 0, "commit": 1}.get(project.partition(":")[0], 2)

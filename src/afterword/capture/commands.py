@@ -15,6 +15,7 @@ _READERS = frozenset(
     "whoami xxd".split()
 )
 _GIT_READERS = frozenset("blame diff grep log ls-files rev-parse show status".split())
+_RUNNER = re.compile(r"sudo|env|time|exec|command|uvx?|pipx|tool|run|python[\d.]*|\w+=.*")
 _ERROR = re.compile(
     r"(?i:\b(?:errors?|fatal|failed|failure|exception|panic(?:ked)?|traceback|denied|refused"
     r"|cannot|can't|could not|couldn't|unable to|not found|no such|missing|invalid|unknown"
@@ -44,7 +45,11 @@ def only_reads(command: str) -> bool:
 
 
 def is_ours(command: str) -> bool:
-    return any(os.path.basename(words[0]) == "afterword" for words in steps(command))
+    for words in steps(command):
+        names = (os.path.basename(word) for word in words if not word.startswith("-"))
+        if next((name for name in names if not _RUNNER.fullmatch(name)), "") == "afterword":
+            return True
+    return False
 
 
 def failure(command: str, output: str, exit_code: int | None) -> str:

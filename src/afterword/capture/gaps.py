@@ -74,15 +74,15 @@ def publish(vault: Vault) -> None:
 def covering(vault: Vault, event: Event, *, live: bool) -> Reason | None:
     """Why an event must stay out, if it must.
 
-    A live event happens now whatever its time says, so a clock that jumps back neither lifts a
-    pause nor brings an old one back.
+    A live event has only just happened, so a clock that jumps back neither lifts a pause nor
+    brings an old one back.
     """
     assert event.place
     for gap in vault.records.latest(GAP).values():
         if gap.session not in ("", event.session):
             continue
         if live and not gap.session:
-            inside = gap.end is None
+            inside = gap.end is None or gap.start <= event.time <= gap.end <= time.time()
         else:
             inside = gap.start <= event.time <= (math.inf if gap.end is None else gap.end)
         if inside and (not gap.project or event.place.project in vault.projects.group(gap.project)):
@@ -90,11 +90,11 @@ def covering(vault: Vault, event: Event, *, live: bool) -> Reason | None:
     return None
 
 
-def off_the_record(vault: Vault, session: str, at: float = math.inf) -> bool:
-    marks = vault.records.latest(DISCRETION).values()
-    before = [
-        (mark.time, mark.off) for mark in marks if mark.session == session and mark.time <= at
-    ]
+def off_the_record(vault: Vault, session: str, at: float = math.inf, *, live: bool = False) -> bool:
+    """With `live`, a wish dated in the future counts too: the clock has jumped back since."""
+    future = time.time() if live else math.inf
+    marks = (m for m in vault.records.latest(DISCRETION).values() if m.session == session)
+    before = [(mark.time, mark.off) for mark in marks if not at < mark.time <= future]
     return bool(before) and max(before)[1]
 
 

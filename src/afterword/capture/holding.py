@@ -1,33 +1,54 @@
 """Spooling events without the vault, under the same rules as far as they can be known."""
 
+import os
 from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from afterword import files
+from afterword import files, limits
 from afterword.capture import policy
 from afterword.memory import Event, make_id
 from afterword.paths import Paths
+from afterword.privacy.echo import strip_echo
 from afterword.privacy.printable import printable
 from afterword.privacy.private import strip_private
+from afterword.privacy.wishes import wish
 from afterword.settings import Settings
 from afterword.vault import spool
 
+# Of a prompt that asks to be left out, nothing but the wish is sealed.
+_WISHES = {"skip_turn": "Don't remember this.", "off_record": "Off the record."}
 
-def _without_private(text: str) -> str:
-    return strip_private(printable(text))
+
+def bounded(text: str) -> str:
+    """The gate's first steps. Taking them early does not change what comes out of it."""
+    return limits.cut(strip_private(printable(strip_echo(text))), limits.READ_CHARS)
 
 
 def hold(
     paths: Paths,
     settings: Settings,
     events: Iterable[Event],
-    clean: Callable[[str], str] = _without_private,
+    clean: Callable[[str], str] = bounded,
 ) -> None:
-    permitted = (policy.permitted(policy.placed(event), settings) for event in events)
-    kept = [cleaned(event, clean) for event in permitted if event and not _paused(paths, event)]
-    if kept:
+    permitted = (_permitted(paths, settings, policy.placed(event)) for event in events)
+    if kept := [cleaned(event, clean) for event in permitted if event]:
         spool.put(paths, kept)
+
+
+def _permitted(paths: Paths, settings: Settings, event: Event) -> Event | None:
+    assert event.place
+    wished = wish(event.text) if event.kind == "prompt" else None
+    if wished in _WISHES and not policy.excluded(event.place, settings):
+        return replace(event, text=_WISHES[wished])  # It holds after a pause, too.
+    return None if _paused(paths, event) else policy.permitted(event, settings)
+
+
+def switched_off(paths: Paths, settings: Settings, event: Event) -> bool:
+    """Whether the person expects nothing of us where this event happened, not even a warning."""
+    assert event.place
+    everywhere = settings.capture == settings.recall == "off"
+    return everywhere or _paused(paths, event) or policy.excluded(event.place, settings)
 
 
 def cleaned(event: Event, clean: Callable[[str], str]) -> Event:
@@ -58,5 +79,5 @@ def publish_pauses(paths: Paths, projects: Iterable[str]) -> None:
 
 def _paused(paths: Paths, event: Event) -> bool:
     assert event.place
-    hashes = paths.paused.read_text().split() if paths.paused.exists() else []
+    hashes = paths.paused.read_text().split() if os.path.exists(paths.paused) else []
     return make_id("") in hashes or make_id(event.place.project) in hashes

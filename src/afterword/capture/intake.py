@@ -1,5 +1,6 @@
 """The one way in for events, whether from a hook, the spool or an import."""
 
+import math
 import os
 import time
 from collections.abc import Iterable
@@ -9,7 +10,8 @@ from typing import Literal
 from msgspec.structs import replace
 
 from afterword import limits
-from afterword.capture import commands, gaps, holding, policy
+from afterword.capture import commands, delegation, gaps, holding, policy
+from afterword.capture.delegation import STARTS as STARTS
 from afterword.capture.gaps import DISCRETION, Discretion
 from afterword.capture.turns import PART
 from afterword.memory import Event, make_id
@@ -18,14 +20,9 @@ from afterword.privacy.gate import Gate
 from afterword.privacy.wishes import wish
 from afterword.settings import Settings
 from afterword.vault.memories import Selection
-from afterword.vault.records import Kind
 from afterword.vault.store import Vault
 
 Fate = Literal["stored", "known", "not kept", "off the record", "expired"] | gaps.Reason
-
-# By session: when its latest turns began, and their keys.
-STARTS = Kind("turn starts", list[tuple[float, str]])
-_MOST_STARTS = 20
 
 
 class Intake:
@@ -50,7 +47,7 @@ class Intake:
 
     @staticmethod
     def _wish(event: Event) -> str | None:
-        return wish(event.text) if event.kind == "prompt" else None
+        return wish(event.text) if event.kind == "prompt" and event.turn else None
 
     def _grant(self, event: Event) -> None:
         vault, wished = self._vault, wish(event.text)
@@ -62,14 +59,26 @@ class Intake:
         if (id := make_id("discretion", event.turn_id, str(wished))) in marks:
             return
         # Said now, so later than all before it, even if the clock has jumped back.
-        earlier = [
-            m.time + 1e-3 for m in marks.values() if self._live and m.session == event.session
-        ]
-        mark = Discretion(event.session, max([event.time, *earlier]), wished == "off_record")
-        vault.records.put(DISCRETION, id, mark)
-        if not self._live:  # Later turns may have arrived first.
-            later = vault.memories.newest(Selection(session=event.session, since=event.time))
-            vault.records.bury(m.id for m in later if gaps.off_the_record(vault, m.session, m.time))
+        now = time.time() if self._live else math.inf
+        ahead = [m.time for m in marks.values() if m.session == event.session and m.time > now]
+        when = max(ahead) + 1e-3 if ahead else event.time
+        vault.records.put(DISCRETION, id, Discretion(event.session, when, wished == "off_record"))
+        if wished == "off_record":  # Later turns may have arrived first.
+            vault.records.bury(
+                id
+                for id, began in self._turns_since(event.session, when)
+                if began <= now and gaps.off_the_record(vault, event.session, began)
+            )
+
+    def _turns_since(self, session: str, since: float) -> list[tuple[str, float]]:
+        # Those not derived yet come first, so that none slips between the two questions.
+        fresh = self._vault.db.rows(
+            """SELECT id, body ->> 'time' FROM dirty CROSS JOIN records USING (id)
+               WHERE kind = 'turn' AND body ->> 'session' = ? AND body ->> 'time' >= ?""",
+            *(session, since),
+        )
+        derived = self._vault.memories.newest(Selection(kind="turn", session=session, since=since))
+        return [*fresh, *((turn.id, turn.time) for turn in derived)]
 
     def _part(self, event: Event) -> Event | None:
         """An event cut down to what is worth keeping, and cleaned."""
@@ -90,10 +99,15 @@ class Intake:
         return replace(part, text=text, output=output, files=files, cwd="", transcript="")
 
     def _store(self, part: Event) -> Fate:
-        vault, part = self._vault, self._in_its_turn(part)
+        parts = delegation.file(self._vault, part, live=self._live)
+        fates = [self._add(each) for each in parts]
+        return fates[0]
+
+    def _add(self, part: Event) -> Fate:
+        vault = self._vault
         if reason := gaps.covering(vault, part, live=self._live):
             return reason
-        if gaps.off_the_record(vault, part.session, float("inf") if self._live else part.time):
+        if gaps.off_the_record(vault, part.session, part.time, live=self._live):
             vault.records.bury([part.turn_id])
             return "off the record"
         if expired(part, self._settings):
@@ -103,20 +117,6 @@ class Intake:
         version = make_id(part.kind, part.key, part.text, *part.files)[:16]
         added = vault.records.add([vault.records.new(PART, part.turn_id, part, version)])
         return "stored" if added else "known"
-
-    def _in_its_turn(self, part: Event) -> Event:
-        """A sub-agent's work belongs to the turn that started it, whatever key the host gives."""
-        if part.kind != "prompt" and not part.agent:
-            return part
-        starts = self._vault.local.get(STARTS, part.session) or []
-        if any(turn == part.turn for _, turn in starts):
-            return part
-        if part.agent:
-            begun = [turn for began, turn in starts if began <= part.time]
-            return replace(part, turn=begun[-1]) if begun else part
-        starts = sorted([*starts, (part.time, part.turn)])[-_MOST_STARTS:]
-        self._vault.local.put(STARTS, part.session, starts)
-        return part
 
 
 def expired(part: Event, settings: Settings) -> bool:

@@ -1,12 +1,15 @@
 """Which events the settings let us keep."""
 
 import os
+import re
 
 from msgspec.structs import replace
 
+from afterword import limits
 from afterword.capture import commands
 from afterword.git import identity, repository
 from afterword.memory import Event, Place
+from afterword.privacy.printable import printable
 from afterword.settings import Settings
 
 _KEPT = {
@@ -14,6 +17,8 @@ _KEPT = {
     "conversation": {"prompt", "answer", "interrupt"},
     "off": set(),
 }
+_WORD = re.compile(r"[^\s'\"`;|&<>()=]+")
+_QUOTED = re.compile(r"(['\"])(.+?)\1")
 
 
 def placed(event: Event) -> Event:
@@ -45,6 +50,10 @@ def permitted(event: Event, settings: Settings) -> Event | None:
 def _hidden_command(event: Event, settings: Settings) -> bool:
     if commands.is_ours(event.text) or settings.hides_command(event.text):
         return True
-    words = event.text.split()[:100] if settings.never_record_paths else []
-    named = (os.path.expanduser(word.strip("'\";<>()\0").rpartition("=")[2]) for word in words)
+    if not settings.never_record_paths:
+        return False
+    line = printable(limits.cut(event.text, limits.COMMAND_CHARS))
+    line = line.replace("${HOME}", "~").replace("$HOME", "~")
+    words = {*_WORD.findall(line), *(quoted for _, quoted in _QUOTED.findall(line))}
+    named = map(os.path.expanduser, words)
     return any(settings.hides(os.path.join(event.cwd, path)) for path in named)

@@ -94,6 +94,10 @@ def main(arguments: list[str] | None = None) -> int:
         return _fail("That text is not valid UTF-8; convert it first.")
     except OSError as error:
         return _fail(f"Cannot use {error.filename or 'a file'}: {error.strerror}.")
+    except Exception as error:
+        from afterword.trouble import describe
+
+        return _fail(f"Afterword failed ({describe(error)}); run `afterword doctor`.")
 
 
 def _fail(message: str) -> int:

@@ -1,4 +1,5 @@
 import argparse
+import os
 import tomllib
 from contextlib import suppress
 
@@ -23,7 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     paths = Paths.find()
-    if (args.name or args.reset) and args.name not in Settings.__struct_fields__:
+    if args.reset and (args.values or not args.name):
+        raise AfterwordError("--reset takes one setting and no value; give only its name.")
+    if args.name and args.name not in Settings.__struct_fields__:
         raise AfterwordError(f"There is no setting {args.name!r}; `afterword config` lists them.")
     if args.values or args.reset:
         _change(paths, args.name, None if args.reset else _parse(args.name, args.values))
@@ -41,12 +44,11 @@ def _parse(name: str, words: list[str]) -> object:
     if not isinstance(default, str | tuple) or (words[0].startswith("[") and len(words) == 1):
         with suppress(tomllib.TOMLDecodeError):
             value = tomllib.loads(f"value = {' '.join(words)}")["value"]
-    try:
-        msgspec.convert({name: value}, Settings)
-    except msgspec.ValidationError:
-        raise AfterwordError(
-            f"That is no value for {name}; give {settings.expected(name)}."
-        ) from None
+    if not settings.accepts(name, value):
+        raise AfterwordError(f"That is no value for {name}; give {settings.expected(name)}.")
+    if name.endswith("_paths") and isinstance(value, list):
+        # The file has no working directory, so there these would never match.
+        return [os.path.abspath(p) if p.partition("/")[0] in (".", "..") else p for p in value]
     return value
 
 

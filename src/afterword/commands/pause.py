@@ -11,4 +11,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     name = Connection().call(Pause(True, args.all_projects, cwd=terminal.here()))
-    terminal.say(f"Paused in {name}: nothing is captured or recalled until `afterword resume`.")
+    resume = "afterword resume" + " --all-projects" * args.all_projects
+    terminal.say(f"Paused in {name}: nothing is captured or recalled until `{resume}`.")

@@ -14,6 +14,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     join.add_argument("target", metavar="INTO", nargs="?", default=".", help="default: this one")
     separate = actions.add_parser("separate", help="take a join back")
     separate.add_argument("source", metavar="PROJECT")
+    for action in (join, separate):
+        action.add_argument(
+            "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON"
+        )
 
 
 def run(args: argparse.Namespace) -> None:

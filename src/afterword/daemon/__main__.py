@@ -25,6 +25,8 @@ def main(lock: int, pipe: int) -> None:
         serve(paths, listener, lock, secret)
     except Exception as error:
         trouble.record(paths, "running the daemon", error)
+        with suppress(OSError):
+            paths.failed.touch()
 
 
 if __name__ == "__main__":

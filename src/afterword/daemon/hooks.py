@@ -13,6 +13,8 @@ from afterword.daemon.state import Daemon
 from afterword.errors import AfterwordError, LockedError
 from afterword.hosts.call import HookCall
 from afterword.memory import Event, Reply
+from afterword.notes.marks import MARK, NOTE
+from afterword.privacy.echo import strip_echo
 from afterword.settings import load_or_default
 
 _SPOOL_SECONDS = 0.2  # Earlier events go first, unless there are very many.
@@ -45,11 +47,11 @@ def answer(daemon: Daemon, connection: socket.socket, header: transport.Header, 
                 exchange = _handle(core, events)
                 exchange.conclude(printed=deliver(exchange.reply))
                 activity.note(core, events[-1], exchange)
-        except AfterwordError as problem:
-            if not isinstance(problem, LockedError):
-                trouble.record(daemon.paths, "capturing an event", problem)
+        except Exception as error:
+            if not isinstance(error, LockedError):
+                trouble.record(daemon.paths, "capturing an event", error)
             if not answered:
-                deliver(_without_vault(daemon, events, problem))
+                deliver(_without_vault(daemon, events, error))
 
 
 def _handle(core: Core, events: list[Event]) -> Exchange:
@@ -60,26 +62,30 @@ def _handle(core: Core, events: list[Event]) -> Exchange:
     if policy.excluded(event.place, core.settings):
         return exchange
     core.unspooler.drain(time.monotonic() + _SPOOL_SECONDS)
-    if event.kind in ("start", "prompt", "answer"):
-        clones.notice(core.vault, event.place)
+    clones.notice(core.vault, event.place)  # First, so that a pause follows a new identity.
     exchange.fate = core.intake(live=True).take(events)[-1]
     ended = [e.turn_id for e in events if e.kind in ("answer", "interrupt")]
     core.indexer.urgent(ended)
     if not gaps.paused(core.vault, event.place.project):
+        # Their first reading waits for the writer, which may be waiting for recall's shard.
+        core.vault.records.latest(NOTE)
+        core.vault.records.latest(MARK)
         replies.prepare(exchange)
     core.worker.wake(now=bool(ended))
     return exchange
 
 
-def _without_vault(daemon: Daemon, events: list[Event], problem: AfterwordError) -> Reply:
-    settings = load_or_default(daemon.paths.settings)
-    assert events[-1].place
-    if policy.excluded(events[-1].place, settings):
-        return Reply()
+def _without_vault(daemon: Daemon, events: list[Event], cause: Exception) -> Reply:
+    paths, settings = daemon.paths, load_or_default(daemon.paths.settings)
+    problem = trouble.describe(cause)
+    if not isinstance(cause, AfterwordError):
+        problem = f"Something failed ({problem}); run `afterword doctor`."
     try:
-        holding.hold(daemon.paths, settings, events, daemon.gate.clean)
+        holding.hold(paths, settings, events, lambda text: daemon.gate.clean(strip_echo(text)))
         outcome = "Until then nothing is recalled, and new turns are kept sealed."
     except (OSError, AfterwordError) as error:
-        trouble.record(daemon.paths, "spooling an event", error)
+        trouble.record(paths, "spooling an event", error)
         outcome = "Until then new turns are not saved."
-    return notices.warning(daemon.paths, events[-1], f"{problem} {outcome}")
+    if holding.switched_off(paths, settings, events[-1]):
+        return Reply()
+    return notices.warning(paths, events[-1], f"{problem} {outcome}", lasting=True)

@@ -50,8 +50,9 @@ class Models:
 
     def _load(self, name: str, settled: threading.Event) -> None:
         encoder, problem = None, ""
-        self._missing = not model.locate(name, self._paths.model_cache)
+        self._missing = False
         try:
+            self._missing = not model.locate(name, self._paths.model_cache)
             if self._missing and not model.is_folder(name):
                 self.problem = f"The model {name} is not downloaded yet."
                 settled.set()

@@ -7,6 +7,7 @@ import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
@@ -25,6 +26,8 @@ def serve(paths: Paths, listener: socket.socket, lock: int, secret: bytes) -> No
     address = transport.address(paths)
     inode = address.stat().st_ino
     daemon = Daemon(paths, secret)
+    with suppress(OSError):
+        paths.failed.unlink()
     gc.freeze()  # Spares each later collection the libraries' objects.
     signal.signal(signal.SIGTERM, lambda *_: daemon.stop())
     with ThreadPoolExecutor(_THREADS) as threads, selectors.DefaultSelector() as selector:
@@ -36,10 +39,10 @@ def serve(paths: Paths, listener: socket.socket, lock: int, secret: bytes) -> No
                 break
             if ready:
                 threads.submit(_answer, daemon, listener.accept()[0])
-            elif not (paths.home.exists() and address.exists()) or not daemon.stays():
+            elif not (paths.home.exists() and _is_ours(address, inode) and daemon.stays()):
                 break
         with suppress(OSError):
-            if address.stat().st_ino == inode:
+            if _is_ours(address, inode):
                 address.unlink()
         listener.setblocking(False)
         with suppress(BlockingIOError):
@@ -50,6 +53,14 @@ def serve(paths: Paths, listener: socket.socket, lock: int, secret: bytes) -> No
     if daemon.successor:
         os.ftruncate(lock, 0)
         transport.spawn(paths, lock, daemon.successor, secret)
+
+
+def _is_ours(address: Path, inode: int) -> bool:
+    """False once the folder was deleted, even if another daemon has made it again."""
+    try:
+        return address.stat().st_ino == inode
+    except OSError:
+        return False
 
 
 def _answer(daemon: Daemon, connection: socket.socket) -> None:

@@ -10,7 +10,7 @@ import posix
 import sys
 import time
 
-CAP_SECONDS = 2.85  # Under the promised 3, which also hold the interpreter's start.
+CAP_SECONDS = 2.6  # Under the promised 3, which also hold the interpreter's start.
 WAIT_SECONDS = {"recall": 2.0, "capture": 0.5}
 PAYLOAD_BYTES = 32 * 2**20
 
@@ -34,8 +34,12 @@ def ask(address: str, header: bytes, payload: bytes, seconds: float) -> None:
         posix._exit(0)
 
 
+def give_up(*_: object) -> None:
+    raise TimeoutError
+
+
 def main(address: str, host: str, purpose: str = "recall", hint: str = "") -> None:
-    _signal.signal(_signal.SIGALRM, lambda *_: posix._exit(0))
+    _signal.signal(_signal.SIGALRM, give_up)
     _signal.setitimer(_signal.ITIMER_REAL, CAP_SECONDS)
     now, payload = time.time(), sys.stdin.buffer.read(PAYLOAD_BYTES + 1)
     try:
@@ -48,17 +52,30 @@ def main(address: str, host: str, purpose: str = "recall", hint: str = "") -> No
     try:
         ask(address, header, payload, WAIT_SECONDS[purpose])
     except OSError:
-        import site
+        left = _signal.setitimer(_signal.ITIMER_REAL, 0)[0]
+    # A child takes the slow path and we pass on what it prints. The cap ends only our wait, so a
+    # busy machine or a slow disk delays the event and does not lose it.
+    reader, writer = posix.pipe()
+    if child := posix.fork():
+        posix.close(writer)
+        _signal.setitimer(_signal.ITIMER_REAL, left or 1e-6)
+        while chunk := posix.read(reader, 65536):
+            posix.write(1, chunk)
+        posix.waitpid(child, 0)
+        return
+    posix.setsid()
+    posix.dup2(writer, 1)
+    posix.dup2(posix.open("/dev/null", posix.O_WRONLY), 2)  # A host waits for both to close.
+    posix.close(reader)
+    sys.path.append(package.rsplit("/", 1)[0])
+    from afterword.hook import slow
 
-        site.main()
-        sys.path.append(package.rsplit("/", 1)[0])
-        from afterword.hook import slow
-
-        slow.run(header, payload, purpose, lambda seconds: ask(address, header, payload, seconds))
+    slow.run(header, payload, purpose, lambda seconds: ask(address, header, payload, seconds))
 
 
 if __name__ == "__main__":
     try:
         main(*sys.argv[1:5])
     finally:
+        _signal.signal(_signal.SIGALRM, _signal.SIG_IGN)
         posix._exit(0)  # Whatever went wrong, the turn goes on.

@@ -1,38 +1,78 @@
-"""What the hook does when the daemon gives no answer: start one, and spool the event."""
+"""What the hook does when the daemon gives no answer: start one, and spool the event.
 
+Hooks that race all come here, so each import counts. They follow the start of the daemon, which
+then loads meanwhile.
+"""
+
+import gc
 import os
+import signal
+import site
+import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from afterword import transport, trouble
 from afterword.paths import Paths
 
-_COLD_WAIT_SECONDS = 2.5
+_COLD_WAIT_SECONDS = 2.3
+_PRINT_SECONDS = 0.25  # What is then left of the cap in fast.py.
+_LIFE_SECONDS = 120  # A keychain or a disk may never answer.
 
 
 def run(header: bytes, payload: bytes, purpose: str, ask: Callable[[float], None]) -> None:
     """`ask` tries the daemon again, and ends the process if it answers."""
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.alarm(_LIFE_SECONDS)
+    gc.disable()
     paths, sent = Paths.find(), transport.Header.decode(header)
-    with suppress(OSError):
-        transport.ensure_daemon(paths)
+    deadline = time.monotonic() + _COLD_WAIT_SECONDS - max(time.time() - float(sent.time), 0)
+    problem = "The daemon did not answer in time, so nothing was recalled."
+    with ExitStack() as stack:
+        with suppress(OSError):
+            stack.enter_context(transport.spooling(paths))
+        _start(paths)
+        _load_packages()
+        from afterword import settings
+        from afterword.capture import holding, notices, policy
+        from afterword.hosts.call import HookCall
 
-    # Imported only now, so that the daemon starts meanwhile.
-    from afterword import settings
-    from afterword.capture import holding, notices
-    from afterword.hosts.call import HookCall
-
-    call, problem = None, "The daemon did not answer in time, so nothing was recalled."
-    try:
-        call = HookCall.read(sent, payload)
-        holding.hold(paths, settings.load_or_default(paths.settings), call.events)
-    except Exception as error:
-        trouble.record(paths, "spooling an event", error)
-        problem = f"This turn could not be saved: {trouble.describe(error)}"
-    if purpose != "recall" or not call or not call.events:
+        current, events = settings.load_or_default(paths.settings), []
+        try:
+            call = HookCall.read(sent, payload)
+            events = [policy.placed(event) for event in call.events]
+            holding.hold(paths, current, events)
+        except Exception as error:
+            trouble.record(paths, "spooling an event", error)
+            problem = f"Turns cannot be saved: {trouble.describe(error).rstrip('.')}."
+    if purpose != "recall" or not events or holding.switched_off(paths, current, events[-1]):
         return
-    while (left := float(sent.time) + _COLD_WAIT_SECONDS - time.time()) > 0:
+    # The daemon that held the lock may have been on its way out.
+    while (left := deadline - time.monotonic()) > 0 and _start(paths):
         with suppress(OSError):
             ask(left)
         time.sleep(0.02)
-    os.write(1, call.answer(notices.warning(paths, call.events[0], problem)))
+    if time.monotonic() < deadline + _PRINT_SECONDS:  # Later, nobody would see it.
+        os.write(1, call.answer(notices.warning(paths, events[-1], problem)))
+
+
+def _start(paths: Paths) -> bool:
+    """Whether there is a daemon to wait for."""
+    if transport.just_failed(paths):
+        return False
+    try:
+        transport.ensure_daemon(paths)
+    except OSError as error:
+        trouble.record(paths, "starting the daemon", error)
+        return False
+    return True
+
+
+def _load_packages() -> None:
+    site.main()
+    # msgspec does without this one, which is a fifth of all that is imported here.
+    sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+    import msgspec  # noqa: F401
+
+    del sys.modules["typing_extensions"]

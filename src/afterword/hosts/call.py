@@ -4,10 +4,13 @@ import json
 from typing import Any
 
 from msgspec import ValidationError
+from msgspec.structs import replace
 
 from afterword import hosts, limits
+from afterword.capture.holding import bounded
 from afterword.errors import AfterwordError
 from afterword.memory import Event, Plain, Reply
+from afterword.privacy.printable import printable
 from afterword.transport import Header
 
 
@@ -26,7 +29,7 @@ class HookCall(Plain, frozen=True):
             payload = json.loads(raw.decode("utf-8-sig", "replace"))
             if not isinstance(payload, dict):
                 raise ValueError
-            events = list(hosts.events(header.host).parse(payload, delivery))
+            events = [*map(_tamed, hosts.events(header.host).parse(payload, delivery))]
         except (ValueError, ValidationError, RecursionError) as error:
             title = hosts.TITLES[header.host]
             raise AfterwordError(f"{title} sent an event that was not understood.") from error
@@ -35,3 +38,11 @@ class HookCall(Plain, frozen=True):
     def answer(self, reply: Reply) -> bytes:
         output = hosts.events(self.host).render(self.payload, reply)
         return json.dumps(output).encode() if output else b""
+
+
+def _tamed(event: Event) -> Event:
+    """With ids that can be stored, and with a huge text cut once for all who will read it."""
+    ids = {name: printable(getattr(event, name)) for name in ("session", "turn", "agent", "key")}
+    texts = {"text": event.text, "output": event.output}
+    huge = {name: bounded(text) for name, text in texts.items() if len(text) > limits.READ_CHARS}
+    return replace(event, **ids, **huge)

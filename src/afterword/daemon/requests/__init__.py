@@ -9,11 +9,13 @@ from importlib import import_module
 
 import msgspec
 
-from afterword import trouble
+from afterword import transport, trouble
 from afterword.daemon.requests.call import HANDLERS, Call
 from afterword.daemon.state import Daemon
 from afterword.errors import AfterwordError, LockedError
 from afterword.protocol import Response
+
+_SPOOLING_SECONDS = 10.0
 
 
 class _Tag(msgspec.Struct):
@@ -31,6 +33,8 @@ def answer(daemon: Daemon, body: bytes) -> Response:
     try:
         with daemon.traffic.serving():
             _load_handlers()
+            # A client reads what every hook that has returned was given.
+            transport.wait_for_spooling(daemon.paths, _SPOOLING_SECONDS)
             name = msgspec.json.decode(body, type=_Tag).type
             if name not in HANDLERS:
                 raise AfterwordError("The running daemon is older; run `afterword stop`.")

@@ -51,10 +51,10 @@ class Call(ExitStack):
         if self._request.project and not self._request.agent:
             return self.place_of(self._request.project)
         place = identity.locate(self._request.cwd)
+        if not policy.excluded(place, self.core.settings):
+            clones.notice(self.vault, place)  # First, so that a pause follows a new identity.
         if self._request.agent and self.hidden(place):
             raise AfterwordError("Afterword is switched off in this project; go on without it.")
-        if not policy.excluded(place, self.core.settings):
-            clones.notice(self.vault, place)
         return place
 
     @property

@@ -1,0 +1,44 @@
+import pytest
+
+from afterword.capture import commands
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "code", "kept"),
+    [
+        ("pytest", "E   error in a passing run", 0, ""),
+        ("./migrate", "3 rows short", 7, "3 rows short"),
+        ("./migrate", "", 7, "exit code 7"),
+        ("make", "12 passed, 0 failed, no errors", None, ""),
+        ("make", "ld: cannot find -lz", None, "ld: cannot find -lz"),
+        ("rg needle", "", 1, ""),
+        ("cat errors.log", "Error: one\nError: two", None, ""),
+        ("cat a.py b.py", "raise Error\ncat: b.py: No such file", 1, "cat: b.py: No such file"),
+        ("git diff --exit-code", "+ raise ValueError", 1, ""),
+    ],
+)
+def test_only_a_failure_keeps_output(command, output, code, kept):
+    assert commands.failure(command, output, code) == kept
+
+
+def test_a_long_failure_keeps_its_first_error_and_its_verdict():
+    noise = [f"compiling unit {n}" for n in range(2_000)]
+    errors = [f"error: symbol {n} is undefined" for n in range(200)]
+    kept = commands.failure("make", "\n".join([*noise, *errors, "make: build failed"]), 2)
+    assert kept.startswith("error: symbol 0 ")
+    assert kept.endswith("make: build failed")
+    assert "compiling" not in kept
+    assert len(kept) < 700
+
+
+@pytest.mark.parametrize(
+    ("failed", "later", "same"),
+    [
+        ("pytest tests/a.py", "uv run pytest -x tests/a.py", True),
+        ("npm install", "npm install --legacy-peer-deps", True),
+        ("cd web && make", "cd web && git commit", False),
+        ("pytest", "ruff check", False),
+    ],
+)
+def test_another_try_at_the_same_job_is_recognised(failed, later, same):
+    assert commands.same_job(failed, later) is same

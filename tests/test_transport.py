@@ -1,0 +1,29 @@
+import fcntl
+import os
+import socket
+import threading
+
+import pytest
+
+from afterword import limits, transport
+from afterword.paths import Paths
+
+
+def test_somebody_looking_at_the_lock_does_not_pass_for_a_daemon(tmp_path):
+    paths = Paths.find(tmp_path)
+    (tmp_path / "daemon.lock").write_text("12345")
+    with open(tmp_path / "daemon.lock") as looking:
+        fcntl.flock(looking, fcntl.LOCK_SH)
+        assert transport.holder(paths) is None
+        threading.Timer(0.01, fcntl.flock, [looking, fcntl.LOCK_UN]).start()
+        lock = transport.claim(paths)
+    assert lock is not None
+    assert (transport.holder(paths), transport.claim(paths)) == (0, None)
+    os.close(lock)
+
+
+def test_a_message_past_the_limit_is_refused_unread():
+    ours, theirs = socket.socketpair()
+    theirs.sendall((limits.REQUEST_BYTES + 1).to_bytes(4))
+    with ours, theirs, pytest.raises(ConnectionError, match="too large"):
+        transport.receive(ours)

@@ -68,7 +68,8 @@ def test_the_commands_export_privately_and_importing_twice_adds_nothing(world):
         assert (report["turns"], report["notes"], report["problems"]) == (0, 0, [])
     assert world.texts() == before
 
-    assert world.json("export", folder := world.root / "readable")["notes"] == 1
+    folder = world.root / "readable"
+    assert world.json("export", folder)["notes"] == 1
     [note], [session] = folder.glob("*/notes/*.md"), folder.glob("*/sessions/*.md")
     assert "Refunds need sign-off." in note.read_text()
     assert "They stay strings." in session.read_text()

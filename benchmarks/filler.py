@@ -3,7 +3,7 @@
 import random
 from datetime import UTC, datetime, timedelta
 
-_AREAS = """telescope,star catalogue,orchard,beehive,museum,chess engine,choir,ferry,library,bakery,\
+_AREAS = """telescope,star catalogue,orchard,beehive,museum,chess engine,choir,ferry,bakery,\
 quarry,tram,aquarium,glacier,pottery,archery,vineyard,lighthouse,sawmill,observatory,herbarium,\
 regatta,foundry,puppet theatre,ski lift,canal,windmill,tapestry,crossword,planetarium""".split(",")
 _PARTS = """planner,viewer,importer,scheduler,ledger,map,sorter,exporter,parser,cache,dashboard,\

@@ -87,7 +87,7 @@ class Examples:
         found = ranking.signals(search, rows)
         worth = {name: found.worth[name] for name in ranking.WORTH}
         choices = [option for match in found.match for option in options(match | worth)]
-        choices.append(gate.signals(probe["prompt"], search.query))
+        choices.append(gate.signals(probe["prompt"], search.query, search.shard.size))
         stored = found.stored * len(found.match)
         if not probe["expect"]:
             self.relevance += [(choices, [False] * len(stored) + [True])] * 4

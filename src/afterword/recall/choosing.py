@@ -49,7 +49,7 @@ def choose(
         pool = search.pool(allowed, shortlist.POOL)
         hits = ranking.rank(search, shortlist.shortlist(search, pool, allowed))
         contest = Contest(vault, search, session, pool, allowed)
-        contest.run(hits, gate.bar(prompt, query))
+        contest.run(hits, gate.bar(prompt, query, shard.size))
     asked = {term: weight for probe in search.probes for term, weight in probe.weights.items()}
     packing.pack(contest.contenders, asked, budget)
     taken = _in_order([contender for contender in contest.contenders if contender.taken])

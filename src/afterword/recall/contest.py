@@ -22,10 +22,9 @@ _TEMPERATURE = 1.5
 _BELOW_BAR = 2.0  # Once one memory passes, others may come from this far below.
 _LEAST_CHANCE = 0.04
 _REVISED_FROM = 0.12  # The chance from which a memory is checked for revisions,
-_MOST_CHECKED = 3
-_MAY_REVISE = 0.03  # and those from which a later one joins it, or has to.
-_REVISES = 0.4
-_REVISION_SHARE = 1.5
+_MOST_CHECKED = 2
+_MAY_REVISE = 0.05  # and those from which a later one joins it, or has to.
+_REVISES = 0.7
 _LONG_MEMORY = 4  # Passages. Another part of a memory this long may be injected later.
 
 
@@ -145,14 +144,18 @@ class Contest:
         self._enter(hits)
         if not (later := self._entered.get(hits[0].id)):
             return None
-        first = int(self._search.shard.first[rows[0]])
-        for row, share in (by_row or {}).items():  # The passage that revises is the one to quote.
-            if known := later.passages.get(row - first):
-                later.passages[row - first] = known[0], known[1] + share / chance
+        if by_row:
+            self._favour(later, by_row)
         if self._refusals.pop(later.memory.id, None) or not later.reason:
             later.reason, later.chance = f"may revise {earlier.memory.id[:SHORT_ID]}", 0
-        later.chance = min(1, later.chance + _REVISION_SHARE * earlier.chance * chance**0.5)
+        later.chance = min(1, later.chance + earlier.chance * chance)
         return later
+
+    def _favour(self, later: Contender, by_row: dict[int, float]) -> None:
+        """Of a revising memory, quote what speaks of the same things as the earlier one."""
+        first, total = int(self._search.shard.first[next(iter(by_row))]), sum(by_row.values())
+        for number, (passage, score) in later.passages.items():
+            later.passages[number] = passage, score + by_row.get(first + number, 0) / total
 
     def _link(self, earlier: Contender, later: Contender, remark: str) -> None:
         if isinstance(later.memory, Note) and isinstance(earlier.memory, Turn):

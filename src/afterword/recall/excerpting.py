@@ -13,18 +13,18 @@ from afterword.search.passages import Passage
 
 # Log-odds that a sentence is the one that tells, among those of its memory. benchmarks/fitting.py
 TELLS = {
-    "passage": 0.7,
-    "coverage": 1.4,
+    "passage": 0.8,
+    "coverage": 1.3,
     "length": 1.3,
     "place": 0.3,
-    "code": 1.2,
-    "name": 1.0,
+    "code": 1.3,
+    "name": 1.1,
     "number": 0.5,
     "rule": 0.4,
-    "change": 0.7,
+    "change": 0.6,
     "process": -0.6,
-    "outcome": -2.4,
-    "prompt": 1.0,
+    "outcome": -2.3,
+    "prompt": 1.2,
 }
 
 _SHORTEST = 30

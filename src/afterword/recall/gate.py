@@ -6,22 +6,35 @@ from afterword.search import phrasing
 from afterword.search.query import Query
 
 # The score that counts as even odds, and what moves it. benchmarks/fitting.py
-BAR = {"any": 13.7, "question": -1.1, "recollection": -1.9, "textbook": 1.9, "segments": -0.6}
-_LENIENCE = 1.6  # Set so that nine in ten prompts with nothing to find get nothing.
+BAR = {
+    "any": 7.8,
+    "question": -1.1,
+    "recollection": -1.9,
+    "textbook": 1.9,
+    "segments": -0.6,
+    "passages": 0.1,
+}
+_FEW_PASSAGES = 200
+_LENIENCE = 1.25  # Set so that nine in ten prompts with nothing to find get nothing.
 
 
-def signals(prompt: str, query: Query) -> dict[str, float]:
+def signals(prompt: str, query: Query, passages: int) -> dict[str, float]:
     return {
         "any": 1,
         "question": phrasing.is_question(prompt),
         "recollection": phrasing.recollects(prompt),
         "textbook": phrasing.is_textbook(prompt),
         "segments": math.log(min(len(query.segments), 6)),
+        # The more passages there are, the better the best of them matches by chance.
+        "passages": math.log(max(passages / _FEW_PASSAGES, 1)),
     }
 
 
-def bar(prompt: str, query: Query) -> float:
-    return sum(BAR[name] * value for name, value in signals(prompt, query).items()) - _LENIENCE
+def bar(prompt: str, query: Query, passages: int) -> float:
+    return (
+        sum(BAR[name] * value for name, value in signals(prompt, query, passages).items())
+        - _LENIENCE
+    )
 
 
 def nothing_to_look_up(prompt: str, before: str) -> str:

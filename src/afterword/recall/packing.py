@@ -13,6 +13,7 @@ from afterword.search.passages import Passage
 _WORTH_A_CHARACTER = 1.6e-4  # The chance of helping that each character has to buy.
 _LABEL_SHARE = 0.3  # A memory's date, id and heading are shared by its sentences.
 _SAME_WORDS = 0.8
+_WHOLE_FROM = 0.4  # A memory this likely to help has its best passage quoted whole.
 
 
 @dataclass
@@ -71,6 +72,12 @@ def pack(contenders: list[Contender], asked: dict[str, float], budget: int) -> N
         said.append(terms)
         return True
 
+    for contender in contenders:
+        if contender.chance >= _WHOLE_FROM:
+            best = max(contender.passages, key=lambda number: contender.passages[number][1])
+            for _, owner, sentence in offers:
+                if owner is contender and sentence.passage == best:
+                    take(contender, sentence)
     for rate, contender, sentence in offers:
         if rate >= _WORTH_A_CHARACTER or not said:
             take(contender, sentence)

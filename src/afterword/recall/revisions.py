@@ -22,10 +22,10 @@ REVISES = {
     "relevance": 4.4,
     "shared file": 3.5,
     "change": 1.4,
-    "same session": -3.2,
+    "same session": -3.3,
     "chore": -1.7,
 }
-UNREVISED = {"any": 7.3, "edits": 0.7}
+UNREVISED = {"any": 7.4, "edits": 0.7}
 
 _NEAREST = 24
 _DEPTH = 24

@@ -115,8 +115,11 @@ def test_nothing_is_noted_while_capture_is_off_or_paused(core, rollout):
     assert core.vault.local.all(WATCH) == {}
 
 
-def test_a_transcript_that_is_gone_is_no_fault(core, rollout):
-    rollout.path.unlink()
+@pytest.mark.parametrize("gone", [True, False])
+def test_a_transcript_that_is_gone_or_strange_is_no_fault(core, rollout, gone):
+    rollout.item("Utterance")
+    if gone:
+        rollout.path.unlink()
     hook(core, rollout, "end")
     assert said(core) == []
     assert not core.vault.paths.errors.exists()

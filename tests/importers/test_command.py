@@ -43,6 +43,7 @@ def test_bad_files_are_named_and_stop_nothing(world):
     Rollout(folder / "future.jsonl", "/gone").item("Utterance", words="hello")
     (folder / "empty.jsonl").touch()
     (folder / "other.json").write_text('{"name": "breakwater"}')
+    (folder / "broken.json").write_text('{\n"count": NaN,\n"results": []\n}')
     (folder / "cut.jsonl").write_bytes(ROLLOUT.read_bytes()[:-30])
     (folder / "cut.jsonl.zst").write_bytes(zstd.compress(ROLLOUT.read_bytes())[:-30])
     (folder / "damaged.db").write_bytes(b"SQLite format 3\0" + b"\xff" * 999)
@@ -50,6 +51,7 @@ def test_bad_files_are_named_and_stop_nothing(world):
         said = world.run("import", folder, "--project", world.repo).stderr
         for line in (
             "cut.jsonl, line 71: Skipped",
+            "broken.json, line 2: The JSON is broken",
             "empty.jsonl: The file is empty",
             "other.json: The format was not recognised",
             "future.jsonl: Its messages were not understood",

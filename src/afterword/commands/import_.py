@@ -112,6 +112,7 @@ def _import(files: Sequence[Path], options: ImportBatch) -> Import:
             running.take(file, draw)
             before += size
             draw(0)
+        running.finish()
     except KeyboardInterrupt:
         print("\nInterrupted; run it again to go on from here.", file=sys.stderr)
         raise

@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from afterword.errors import AfterwordError
 from afterword.hosts.history import histories
 from afterword.importers import (
     claude_mem,
@@ -21,14 +20,7 @@ from afterword.sources.source import FAULTS, Source
 _HEADER_BYTES = 1024
 _TOOLS = claude_mem, mcp_memory, mem0, supermemory, markdown_notes
 # In a folder, files with other endings are not even opened.
-_ENDINGS = ".json", ".jsonl", ".ndjson", ".zst", ".db", ".sqlite", ".sqlite3", ".sql", ".md"
-
-
-class UnknownFormatError(AfterwordError):
-    def __init__(self) -> None:
-        super().__init__(
-            "The format was not recognised; `afterword import --help` lists those that are."
-        )
+_ENDINGS = ".json .jsonl .ndjson .zst .db .sqlite .sqlite3 .sql .md .markdown".split()
 
 
 @cache
@@ -78,7 +70,7 @@ def _walk(folder: Path) -> Iterator[Path]:
             continue
         if path.is_dir() and not path.is_symlink():
             yield from _walk(path)
-        elif path.suffix.lower() in (*_ENDINGS, ".markdown") and not path.is_dir():
+        elif path.suffix.lower() in _ENDINGS and not path.is_dir():
             yield path
 
 

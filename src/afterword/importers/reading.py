@@ -17,7 +17,7 @@ from afterword.memory import Event, make_id
 from afterword.privacy.printable import printable
 from afterword.privacy.private import strip_private
 from afterword.protocol import Request
-from afterword.protocol.importing import Draft, ImportBatch, MarkImported, WasImported
+from afterword.protocol.importing import Draft, FinishImport, ImportBatch, MarkImported, WasImported
 from afterword.protocol.records import AddRecords
 from afterword.sources import Item
 from afterword.sources.source import FAULTS, Source
@@ -53,6 +53,10 @@ class Import:
                 done &= filed.fate not in PASSING
         if done and remarks.troubled.total() == troubles and not self._options.dry_run:
             self._call(MarkImported(file, stamp))
+
+    def finish(self) -> None:
+        if self.tally.taken and not self._options.dry_run:
+            self._call(FinishImport())
 
     def _read(self, source: Source) -> Iterator[Item]:
         given = False
@@ -101,7 +105,11 @@ def _items(source: Source) -> Iterator[Item]:
         source.skip("empty files")
         return
     if not (format := formats.recognise(source)):
-        raise formats.UnknownFormatError
+        if source.outline and not source.first_rows:
+            source.first("\0", object)  # Finds nothing, but names the line if the JSON is broken.
+        raise AfterwordError(
+            "The format was not recognised; `afterword import --help` lists those that are."
+        )
     yield from format.read(source)
 
 

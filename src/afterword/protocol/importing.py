@@ -46,6 +46,10 @@ class ImportBatch(Request[list[Filed]], frozen=True):
     dry_run: bool = False
 
 
+class FinishImport(Request[None], frozen=True):
+    """Answers once what was sent can be found by its words. Vectors follow by themselves."""
+
+
 class WasImported(Request[bool], frozen=True):
     """Whether a file, as it is now, was read to its end under today's settings."""
 

@@ -41,7 +41,6 @@ class Source:
         self.path, self.remarks = path, remarks or Remarks()
         self.line = 0  # The one that is being read.
         self.end = math.inf  # How many bytes of text to read.
-        self.session = ""  # Of a file that holds many, the only one that is wanted.
         self.pulse: Callable[[int], object] = lambda position: None
 
     def other(self, path: Path) -> "Source":

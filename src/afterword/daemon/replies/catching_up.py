@@ -6,6 +6,7 @@ A transcript is read only after a hook has named it, once, and only from that ho
 import os
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from afterword import trouble
 from afterword.capture import gaps
 from afterword.daemon.core import Core
 from afterword.daemon.replies.exchange import Exchange
+from afterword.errors import AfterwordError
 from afterword.memory import Event, Plain
 from afterword.vault.records import Kind
 
@@ -27,7 +29,6 @@ _KEPT_DAYS = 30
 class Watch(Plain, frozen=True):
     """A stretch of a session in which our hooks ran."""
 
-    session: str
     transcript: str
     project: str
     since: float
@@ -52,7 +53,7 @@ def respond(exchange: Exchange) -> None:
 def _note(core: Core, event: Event, project: str) -> None:
     local = core.vault.local
     known = local.get(WATCH, event.session)
-    watch = known or Watch(event.session, event.transcript, project, event.time)
+    watch = known or Watch(event.transcript, project, event.time)
     watch = replace(watch, transcript=event.transcript, turn=watch.turn or event.turn, due=True)
     if event.kind == "end":  # If it is resumed without hooks, that part is none of our business.
         size = os.path.getsize(event.transcript) if os.path.isfile(event.transcript) else 0
@@ -80,7 +81,8 @@ def _catch_up(core: Core) -> Iterator[bool]:
         if not watch or not watch.due or gaps.paused(core.vault, watch.project):
             continue
         try:
-            yield from _read(core, watch)
+            with suppress(AfterwordError):  # No turn in it was understood, as `import` would say.
+                yield from _read(core, watch)
         except Exception as error:  # The other sessions are still wanted.
             trouble.record(core.vault.paths, "catching up from a transcript", error)
         with core.vault.db.transaction(durable=False):
@@ -100,7 +102,7 @@ def _read(core: Core, watch: Watch) -> Iterator[bool]:
     from afterword.sources.source import Source
 
     source = Source(Path(watch.transcript))
-    source.session, source.pulse = watch.session, lambda _: core.traffic.give_way()
+    source.pulse = lambda _: core.traffic.give_way()
     if watch.end is not None:
         source.end = watch.end
     formats = (format for history in histories() for format in history.FORMATS)

@@ -1,5 +1,6 @@
 """An import's batches, filed in steps so short that a hook does not notice them."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -11,12 +12,15 @@ from afterword.daemon.requests.call import Call, handler
 from afterword.importers.batches import batches
 from afterword.importers.filing import Filing
 from afterword.memory import make_id
-from afterword.protocol.importing import Filed, ImportBatch, MarkImported, WasImported
+from afterword.protocol.importing import Filed, FinishImport, ImportBatch, MarkImported, WasImported
 from afterword.vault.records import Kind
 
 IMPORTED = Kind("imported file", str)
 
-_STEP_ITEMS = 16  # benchmarks/importing.py
+# benchmarks/importing.py
+_STEP_ITEMS = 48
+_MOST_AHEAD = 500  # Of the index. While it has words to catch up on, no vectors compete with us.
+_LONGEST_WAIT_SECONDS = 60.0
 
 
 class _RehearsedError(Exception):
@@ -43,11 +47,15 @@ def import_batch(call: Call, request: ImportBatch) -> list[Filed]:
         for step in steps:
             core.traffic.give_way()
             filed += _rehearse(core, step) if request.dry_run else step()
-        # Words now, so that the client is held to the index's pace. Vectors follow by themselves.
-        while not request.dry_run and core.indexer.derive_some():
-            core.traffic.give_way()
-        core.worker.wake()
+            core.worker.wake(now=True)
+        _index(core, but=_MOST_AHEAD)
         return filed
+
+
+@handler
+def finish_import(call: Call, request: FinishImport) -> None:
+    with call.daemon.open() as core:
+        _index(core, but=0)
 
 
 @handler
@@ -60,6 +68,16 @@ def was_imported(call: Call, request: WasImported) -> bool:
 def mark_imported(call: Call, request: MarkImported) -> None:
     with call.daemon.open() as core, core.vault.db.transaction(durable=False):
         core.vault.local.put(IMPORTED, request.file, _stamp(core, request.stamp))
+
+
+def _index(core: Core, *, but: int) -> None:
+    """Make all but so many memories searchable by words."""
+    deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+    waiting = "SELECT 1 FROM dirty LIMIT 1 OFFSET ?"
+    while core.vault.db.value(waiting, but) and time.monotonic() < deadline:
+        core.traffic.give_way()
+        core.indexer.derive_some()
+    core.worker.wake()
 
 
 def _stamp(core: Core, of_file: str) -> str:

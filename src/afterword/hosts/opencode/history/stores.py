@@ -36,7 +36,7 @@ def read_database(source: Source) -> Iterator[Event]:
             row |= {"parentID": row.get("parent_id"), "projectID": row.get("project_id")}
             row["permission"] = source.parse(row.get("permission") or "null")
             session = source.convert(row | {"worktree": worktrees.get(row["projectID"])}, Session)
-            if session and source.session in ("", session.id):
+            if session:
                 for event in _one_of_many(source, session, _stored(source, db, session.id)):
                     found = True
                     yield event

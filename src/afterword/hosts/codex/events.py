@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from afterword.hosts import Delivery
+from afterword.hosts import Delivery, hook_output
 from afterword.hosts.codex import rollout
 from afterword.memory import Event, Reply
 
@@ -98,11 +98,4 @@ def plan_text(arguments: dict[str, Any]) -> str:
 
 
 def render(payload: dict[str, Any], reply: Reply) -> dict[str, Any]:
-    name, output = payload["hook_event_name"], dict[str, Any]()
-    if reply.context and name in _TAKES_CONTEXT:
-        output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": reply.context}
-    if reply.message:
-        output["systemMessage"] = reply.message
-    if reply.go_on and name == "Stop":
-        output |= {"decision": "block", "reason": reply.go_on}
-    return output
+    return hook_output.render(payload["hook_event_name"], reply, _TAKES_CONTEXT)

@@ -1,6 +1,8 @@
 import argparse
+import gc
 
 from afterword import hosts
+from afterword.commands import terminal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -8,6 +10,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    gc.disable()  # The SDK builds very many objects as it loads, none of them garbage.
     from afterword.mcp import server
 
-    server.build(args.host).run()
+    gc.freeze()
+    gc.enable()
+    server.serve(terminal.here(), args.host)

@@ -5,7 +5,7 @@ import msgspec
 
 from afterword.client import Connection
 from afterword.commands import terminal
-from afterword.memory import Fact, Note, Turn, describe
+from afterword.memory import Fact, Note, Turn
 from afterword.notes import phrases
 from afterword.protocol.memories import Detail, Read
 
@@ -50,14 +50,7 @@ def _dated(fact: Fact) -> dict[str, object]:
 def _sections(detail: Detail) -> list[tuple[str, str]]:
     memory = detail.memory
     if isinstance(memory, Turn):
-        return [
-            ("Prompt:", memory.prompt),
-            ("Answer:", memory.answer or "(interrupted)" * memory.interrupted),
-            *(("Sub-agent:", finding) for finding in memory.findings),
-            *(("Command:", describe(outcome)) for outcome in memory.outcomes),
-            ("Plan:", memory.plan),
-            ("Files changed:", "\n".join(memory.files)),
-        ]
+        return [(f"{title}:", text) for title, text in phrases.parts(memory)]
     versions = [f"{terminal.heading(other)}\n  {other.text}" for other in detail.history]
     return [
         ("", memory.text),

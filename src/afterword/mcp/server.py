@@ -1,57 +1,84 @@
 """The MCP server. It imports nothing heavy but the SDK: a host's first turn will not wait."""
 
-import os
-from typing import TypeVar
+import inspect
+from collections.abc import Callable
+from typing import Any
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
-from msgspec.structs import replace
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
+from pydantic import ValidationError
 
 from afterword import __version__
-from afterword.client import Connection
-from afterword.errors import AfterwordError
-from afterword.memory import SHORT_ID
-from afterword.protocol import Request
-from afterword.protocol.health import GetStatus
-from afterword.protocol.memories import Read, Search
-from afterword.protocol.notes import Remember
+from afterword.mcp import reading, unlocking, writing
+from afterword.mcp.caller import CALLER, Caller
+from afterword.privacy.printable import one_line
 
-R = TypeVar("R")
+Tool = Callable[..., str]
 
-_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+# Some hosts show the model only the first 250 characters until it looks the tools up.
+_INSTRUCTIONS = (
+    "Memory across sessions. Call search_memory when earlier work, decisions or errors may matter, "
+    "and recall_entity for who or what something is. Call add_memory to save a decision, "
+    "preference, convention or lesson. Never save secrets."
+)
+_READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_DELETES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+_NAME_CHARS = 40
 
 
-def build(host: str) -> MCPServer:
-    server = MCPServer("afterword", version=__version__, log_level="ERROR")
+class Server(MCPServer):
+    """`identify` says who made a tool call, and for which project."""
 
-    def call(request: Request[R]) -> R:
+    def __init__(self, identify: Callable[[Context], Caller], *, read_only: bool = False) -> None:
+        super().__init__(
+            "afterword", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR"
+        )
+        self._identify = identify
+        tools: dict[Tool, ToolAnnotations] = dict.fromkeys(reading.TOOLS, _READS)
+        if not read_only:
+            tools |= dict.fromkeys([*writing.TOOLS, unlocking.unlock], _ADDS)
+            tools[writing.forget_memory] = _DELETES
+        self._parameters = {tool.__name__: inspect.signature(tool).parameters for tool in tools}
+        for tool, annotations in tools.items():
+            # Given structured output too, some hosts would show the model that instead of the text.
+            self.add_tool(
+                tool,
+                description=inspect.getdoc(tool),
+                annotations=annotations,
+                structured_output=False,
+            )
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        # The SDK would drop an unknown argument, and so might save a note in the wrong scope.
+        if (known := self._parameters.get(name)) is not None and arguments.keys() - known:
+            takes = ", ".join(known) or "no arguments"
+            raise ToolError(f"{name} was given an unknown argument; it takes {takes}.")
+        assert context
+        CALLER.set(self._identify(context))
         try:
-            return Connection().call(replace(request, cwd=os.getcwd(), agent=True))
-        except AfterwordError as error:
-            raise ToolError(str(error)) from None
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if isinstance(error.__cause__, ValidationError):
+                raise ToolError(_explain(error.__cause__)) from None
+            raise
 
-    @server.tool(annotations=_READS, structured_output=False)
-    def search_memory(query: str) -> str:
-        """Search this project's memories."""
-        found = call(Search(query))
-        return "\n".join(f"{m.id[:SHORT_ID]} {m.time:%Y-%m-%d} {m.text}" for m in found) or "None."
 
-    @server.tool(annotations=_READS, structured_output=False)
-    def read_memory(id: str) -> str:
-        """Read one memory in full."""
-        return call(Read(id)).summary.text
+def serve(folder: str, host: str) -> None:
+    """Over standard input and output. Every host starts one of these in each session's folder."""
 
-    @server.tool(annotations=_ADDS, structured_output=False)
-    def add_memory(text: str) -> str:
-        """Save a note."""
-        return f"Saved {call(Remember(text, host=host)).note.id[:SHORT_ID]}."
+    def identify(context: Context) -> Caller:
+        session = (context.request_context.meta or {}).get("sessionId")
+        return Caller(folder, host, session if isinstance(session, str) else "")
 
-    @server.tool(annotations=_READS, structured_output=False)
-    def status() -> str:
-        """Say which project this is, and how many memories it has."""
-        now = call(GetStatus())
-        return f"{now.project_name}: {now.turns} turns, {now.notes} notes. {now.problem}"
+    Server(identify).run()
 
-    return server
+
+def _explain(error: ValidationError) -> str:
+    """Pydantic's own message would repeat the value, which may be a secret."""
+    first = error.errors(include_input=False)[0]
+    where = one_line(".".join(map(str, first["loc"])), _NAME_CHARS)
+    return f"The argument {where} is not valid ({first['msg']}); correct it."

@@ -1,6 +1,6 @@
 """Changing notes so that each change can be taken back.
 
-The log names records and their earlier versions. It holds no text, so forgetting need not reach it.
+The log names records and their earlier versions. It holds nobody's words.
 """
 
 import os
@@ -52,20 +52,20 @@ def commit(
 
 
 def undo(vault: Vault, projects: Sequence[str]) -> tuple[Change, list[Note]]:
-    """Take back the latest change. Also returns the notes that it had added, which are gone now."""
+    """Take back the latest change. The notes that it added are for the caller to delete."""
     with vault.db.transaction():
         log = vault.local.all(CHANGE)
-        key = next((k for k, change in log.items() if change.project in (*projects, PERSONAL)), "")
-        if not key:
+        ours = (key for key, change in log.items() if change.project in (*projects, PERSONAL))
+        if not (key := next(ours, "")):
             raise AfterwordError("There is no change to take back in this project.")
         vault.local.remove(CHANGE, key)
         change = log[key]
         if not change.memories or not all(map(vault.records.buried, change.memories)):
             return change, _revert(vault, change)
-    # Going straight on to the change before would take back something that nobody meant.
+    # Whoever hopes to get a forgotten memory back must not lose the note before it as well.
     raise AfterwordError(
-        "The last change was to a memory that has been forgotten since; "
-        "run `afterword undo` again for the one before."
+        "The last change was to a memory that is now forgotten for good; "
+        "run `afterword undo` again to take back the one before."
     )
 
 
@@ -85,17 +85,7 @@ def _revert(vault: Vault, change: Change) -> list[Note]:
             vault.records.add([marks.record(vault, note.id, "replaced", note.replaces)])
         else:
             removed.append(note)
-            vault.records.bury(_with_withdrawn(notes.values(), note))
     return removed
-
-
-def _with_withdrawn(notes: Iterable[Note], note: Note) -> list[str]:
-    """With the replacements that were taken back, which would otherwise outlive it unseen."""
-    family = [note.id]
-    for other in sorted(notes, key=lambda other: other.time):
-        if other.replaces in family:
-            family.append(other.id)
-    return family
 
 
 def _version(vault: Vault, id: str) -> str:

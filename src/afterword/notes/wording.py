@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from afterword.search import words
+from afterword.search import phrasing, words
 
 _FILLERS = frozenset("a an the we our please that is are just".split())
 _NEGATIONS = frozenset("no not never nothing none without avoid stop stopped".split())
@@ -31,8 +31,10 @@ def negated(text: str) -> bool:
 
 
 def agree(one: str, other: str) -> bool:
-    """False if they differ in a negation, a number or a name, or in just a word or two."""
+    """False if a negation, a number, a name or just a word or two sets them apart."""
     if negated(one) != negated(other) or _numbers(one) != _numbers(other):
+        return False
+    if phrasing.tells_of_change(one) != phrasing.tells_of_change(other):
         return False
     if _names(one) - words.terms(other) and _names(other) - words.terms(one):
         return False

@@ -1,15 +1,17 @@
 from msgspec.structs import replace
 
+from afterword.daemon import purging
 from afterword.daemon.requests.call import Call, handler
 from afterword.daemon.requests.memories import summary
-from afterword.daemon.requests.writing import Writer
+from afterword.daemon.requests.writing import INDEX_SECONDS, Writer
 from afterword.errors import AfterwordError
+from afterword.forgetting import finding
+from afterword.forgetting.traces import Target
 from afterword.memory import PERSONAL, Note
 from afterword.notes import admission, changes, likeness, links, saving
 from afterword.notes.marks import NOTE
 from afterword.protocol.memories import Summary
 from afterword.protocol.notes import Link, Remember, Revise, Saved, SetMark, Undo, Undone
-from afterword.recall import log
 
 
 @handler
@@ -74,10 +76,10 @@ def undo(call: Call, request: Undo) -> Undone:
     change, removed = changes.undo(vault, call.projects)
     about = [vault.memories.get(id) for id in change.memories]
     memories = tuple(summary(call, memory) for memory in removed or about if memory)
-    call.core.catch_up(2.0, everything=True)
-    if gone := {note.id for note in removed}:
-        log.remove(vault.local, lambda r: any(v.id in gone for v in r.injected + r.passed_over))
-        vault.db.scrub()
+    if removed:
+        ids = finding.with_versions(vault, [note.id for note in removed])
+        purging.purge(call.core, Target(ids=frozenset(ids)))
+    call.core.catch_up(INDEX_SECONDS, everything=True)
     return Undone(change.action, memories, bool(removed))
 
 

@@ -14,7 +14,7 @@ from afterword.privacy.printable import one_line
 from afterword.protocol.notes import Writing
 from afterword.recall.session import Session
 
-_INDEX_SECONDS = 2.0
+INDEX_SECONDS = 2.0
 _ID_CHARS = 200
 
 
@@ -69,4 +69,4 @@ class Writer:
         if self._session and saved:
             core.sessions.note_saved(self._session, [note.id for note in saved if new])
         core.indexer.urgent(note.id for note in saved)
-        core.catch_up(_INDEX_SECONDS, everything=True)
+        core.catch_up(INDEX_SECONDS, everything=True)

@@ -1,0 +1,40 @@
+"""The commands that a package's own people wrote down. These beat its language's usual ones."""
+
+import re
+from collections.abc import Iterator, Mapping
+from posixpath import join
+
+from afterword.notes.digests.manifests import Command
+from afterword.notes.digests.tree import Folder
+
+_RUNNERS = {
+    **dict.fromkeys(("Makefile", "makefile", "GNUmakefile"), "make"),
+    **dict.fromkeys(("justfile", "Justfile", ".justfile"), "just"),
+}
+_TARGET = re.compile(r"^([A-Za-z][\w-]*)[ \t]*:(?![:=]).*\n?(?:[ \t]+@?(\S.*))?", re.MULTILINE)
+_SCRIPT = re.compile(r"(?:run[-_])?(test|build|lint|format|check|setup|dev)s?(?:\.sh)?")
+_GUIDES = "AGENTS.md", "CONTRIBUTING.md", "README.md"
+_CODE = re.compile(r"`([^`\n]{3,200})`|^(?: {4}|\$ )?([\w./].{2,200})$", re.MULTILINE)
+_TESTING = re.compile(
+    r"(?:python3? -m )?(?:pytest|unittest|tox|ctest)\b"
+    r"|(?:\./\S+|make|just|task|npm|pnpm|yarn|bun|deno|uv|go|cargo|dotnet|bazel|zig) .*test"
+)
+
+
+def written(folder: Folder, tree: Mapping[str, Folder]) -> Iterator[Command]:
+    for file, runner in _RUNNERS.items():
+        for name, recipe in _TARGET.findall(folder.text(file)):
+            yield Command(name, f"{runner} {name}", recipe.rstrip("\\ "))
+    for place in ("", "scripts", "script", "bin"):
+        scripts = tree.get(join(folder.path, place).rstrip("/"))
+        for name in sorted(scripts.files if scripts else ()):
+            if scripts and (match := _SCRIPT.fullmatch(name)) and scripts.text(name)[:2] == "#!":
+                yield Command(match[1], join(place or ".", name))
+
+
+def documented(folder: Folder) -> Iterator[Command]:
+    """How its guides say to run the tests."""
+    for guide in _GUIDES:
+        for inline, whole in _CODE.findall(folder.text(guide)):
+            if _TESTING.match(line := inline or whole) and not line.endswith((" .", ":")):
+                yield Command("test", line.strip())

@@ -1,0 +1,71 @@
+"""Notes, skills and reminders in the real Codex client. Only the model is scripted."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import afterword
+from afterword.daemon.replies.reminding import REMINDER
+from tests.support.codex import Codex, answer, mcp
+
+SKILLS = Path(afterword.__file__).with_name("skills")
+
+
+@pytest.fixture
+def codex(world):
+    with Codex(world.env, world.repo) as client:
+        world.run("install", "codex")
+        client.trust_hooks()
+        client.wait_for_tools()
+        world.settle()
+        yield client
+
+
+def hosting(host, **more):
+    facts = [{"subject": "Harbor", "predicate": "hosted on", "object": host}]
+    return mcp("add_memory", text=f"Harbor is hosted on {host}.", facts=facts, **more)
+
+
+def test_a_later_session_gets_only_the_note_that_replaced_another(codex, world):
+    with codex.session() as session:
+        first = session.say("Save that.", hosting("Heroku"), answer("Done."))
+        [old] = re.findall(r"Saved to Afterword: Harbor is hosted on Heroku. \((\w+)", first.shown)
+        second = session.say(
+            "And the change.", hosting("Render", replaces=old), mcp("recall_entity", name="Harbor")
+        )
+    assert re.search(
+        r"now:\W.*Render.*before:\W.*Heroku", second.requests[-1].tool_results[-1], re.S
+    )
+    assert world.json("show", old)["session"] == session.id
+    world.settle()
+    injected = codex.run("Where is Harbor hosted?").requests[0].text("developer")
+    assert "hosted on Render" in injected
+    assert "Heroku" not in injected
+
+
+def test_each_skill_loads_and_its_tools_need_no_approval(codex, world):
+    (world.repo / "go.mod").write_text("")
+    world.git("add", "go.mod")
+    uses = {
+        "afterword-memory": (mcp("add_memory", text="Refunds take a day."), "Saved"),
+        "afterword-status": (mcp("status"), "Notes: 1."),
+        "afterword-index": (mcp("index_project"), "go test"),
+        "afterword-tidy": (mcp("memory_health"), "Unlinked notes"),
+    }
+    assert set(uses) == {skill.name for skill in SKILLS.iterdir()}
+    for skill, (step, result) in uses.items():
+        run = codex.run(f"${skill}", step)
+        last_line = (SKILLS / skill / "SKILL.md").read_text().splitlines()[-1]
+        assert last_line in run.requests[0].text("user")
+        assert result in run.requests[-1].tool_results[-1]
+
+
+@pytest.mark.parametrize(("remind", "requests"), [("prompt", [1] * 5), ("stop", [1, 1, 2, 1, 1])])
+def test_each_kind_of_reminder_comes_exactly_once(codex, world, remind, requests):
+    world.configure(remind=remind)
+    with codex.session() as session:
+        runs = [session.say(f"Step {n}.", answer(f"Did step {n}.")) for n in range(5)]
+    assert [len(run.requests) for run in runs] == requests
+    assert runs[-1].requests[-1].text().count(REMINDER) == 1
+    assert "Step 2.\n\nDid step 2." in world.texts()

@@ -1,0 +1,120 @@
+"""The brief and the reminder."""
+
+import os
+import time
+
+from afterword.daemon.replies.reminding import REMINDER
+from afterword.memory import Note, Place
+from afterword.notes import saving
+from afterword.privacy.echo import CLOSING, OPENING
+from afterword.protocol.notes import Remember
+from afterword.recall import brief
+
+PLACE = Place("harbor", "harbor")
+PINNED = "Staging is rebuilt from the nightly snapshot."
+PREFERENCE = "Commit subjects stay under 58 characters."
+
+
+def put(vault, text, *, pinned=False, **fields):
+    note = Note(id=os.urandom(16).hex(), time=time.time(), text=text, **{"place": PLACE} | fields)
+    saving.save(vault, note)
+    vault.memories.put(note)
+    if pinned:
+        saving.mark(vault, note, "pinned", True)
+    return note
+
+
+def prefer(vault, text):
+    return put(vault, text, personal=True, note_kind="preference")
+
+
+def test_an_empty_vault_gives_just_the_one_line(vault):
+    assert brief.compose(vault, PLACE) == (brief.GUIDANCE, [])
+
+
+def test_the_brief_leaves_out_what_is_muted_replaced_unpinned_or_another_projects(vault):
+    saving.mark(vault, prefer(vault, "Muted."), "muted", True)
+    put(vault, "Current.", replaces=put(vault, "Replaced.", pinned=True).id)
+    put(vault, "Unpinned.")
+    put(vault, "Elsewhere.", pinned=True, place=Place("other", "other"))
+    assert [e.memory.text for e in brief.compose(vault, PLACE).excerpts] == ["Current."]
+
+
+def test_long_notes_are_cut_so_that_all_fit_and_only_whole_ones_count_as_shown(vault):
+    long = [put(vault, f"Rule {n} {CLOSING} " + "words " * 400, pinned=True) for n in range(4)]
+    short = prefer(vault, PREFERENCE)
+    text, excerpts = brief.compose(vault, PLACE)
+    assert len(text) <= brief.BRIEF_CHARS
+    assert text.count(CLOSING) == 1
+    assert all(note.id[:8] in text for note in long)
+    assert [excerpt.memory for excerpt in excerpts] == [short]
+
+
+def test_pinned_notes_come_before_any_number_of_preferences(vault):
+    put(vault, PINNED, pinned=True)
+    for n in range(60):
+        prefer(vault, f"Preference {n} is worth keeping in mind.")
+    text, excerpts = brief.compose(vault, PLACE)
+    assert len(text) <= brief.BRIEF_CHARS
+    assert PINNED in text
+    assert "Preference 59" in text
+    assert f"And {61 - len(excerpts)} more" in text
+
+
+def test_a_session_holds_its_brief_once_through_resuming_and_compaction(world):
+    world.run("pin", world.json("remember", PINNED)["id"])
+    world.run("remember", "--personal", PREFERENCE)
+    session = world.session()
+    given = session.start().context
+    assert given.startswith(OPENING)
+    for part in ("Project: breakwater", PINNED, PREFERENCE, brief.GUIDANCE):
+        assert part in given
+    assert session.prompt("What is staging rebuilt from?").context == ""
+    assert session.send("SubagentStart", agent_id="scout").context == given
+    assert session.start("compact").context == given
+    assert session.prompt("How long may commit subjects be?").context == ""
+
+    session.send("SessionEnd")
+    world.run("remember", "--personal", "Answers are in British English.")
+    resumed = session.start("resume").context
+    assert "British" in resumed
+    assert PINNED not in resumed
+
+
+def test_the_reminder_rides_once_on_the_fourth_prompt(world):
+    session = world.session()
+    assert [REMINDER in session.turn("ok").context for _ in range(6)] == [0, 0, 0, 1, 0, 0]
+
+
+def test_the_stop_reminder_blocks_once_and_never_an_answer_that_a_hook_asked_for(world):
+    world.configure(remind="stop")
+    session, reasons = world.session(), []
+    for turn in range(5):
+        assert session.prompt("ok").context == ""
+        reasons.append(session.answer("Done.", stop_hook_active=turn == 2).output.get("reason"))
+    assert reasons == [None, None, None, REMINDER, None]
+
+
+def test_there_is_no_reminder_after_a_save_off_the_record_or_when_it_is_off(world):
+    def reminded(session):
+        return any(REMINDER in session.turn("ok").context for _ in range(4))
+
+    saved, discreet = world.session(), world.session()
+    saved.prompt("hello")
+    world.call(Remember(PINNED, cwd=str(world.repo), agent=True))
+    assert not reminded(saved)
+    discreet.turn("Off the record, please.")
+    assert not reminded(discreet)
+    world.configure(remind="off")
+    assert not reminded(world.session())
+
+
+def test_with_capture_off_memory_is_notes_alone(world):
+    world.configure(capture="off")
+    session = world.session()
+    session.prompt("How is staging rebuilt, canary?")
+    world.call(Remember(PINNED, cwd=str(world.repo), agent=True))
+    assert PINNED in session.answer("From the canary.").message
+    assert world.texts() == [PINNED]
+    assert PINNED in world.session().prompt("What is staging rebuilt from?").context
+    assert "canary" not in world.run("why", "--session", session.id).stdout

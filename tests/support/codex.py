@@ -6,34 +6,27 @@ with Codex(env, repository) as codex:
 """
 
 import json
-import os
 import subprocess
-from collections import deque
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from threading import Event, Thread
-from uuid import uuid4
 
 import tomlkit
 
 from afterword.hosts.codex.app_server import AppServer
-from tests.support.programs import require
-
-PATIENCE_SECONDS = 180
-STALL = object()  # A step at which the model never answers.
+from tests.support.clients import Run, native
+from tests.support.model import PATIENCE_SECONDS, STALL, Model, new_id, text_of
 
 
 def answer(text):
     content = [{"type": "output_text", "text": text}]
     message = {"type": "message", "role": "assistant", "phase": "final_answer"}
-    return {**message, "id": _new_id(), "content": content}
+    return {**message, "id": new_id(), "content": content}
 
 
 def tool(name, argument):
     code = f"text(await tools.{name}({json.dumps(argument)}))"
-    return {"type": "custom_tool_call", "call_id": _new_id(), "name": "exec", "input": code}
+    return {"type": "custom_tool_call", "call_id": new_id(), "name": "exec", "input": code}
 
 
 def command(line):
@@ -44,7 +37,11 @@ def patch(body):
     return tool("apply_patch", f"*** Begin Patch\n{body}\n*** End Patch")
 
 
-def mcp(name, **arguments):
+def write(file, content):
+    return patch(f"*** Add File: {file}\n+{content}")
+
+
+def mcp(name, /, **arguments):
     return tool(f"mcp__afterword__{name}", arguments)
 
 
@@ -54,17 +51,13 @@ def delegate(task):
     return [
         {
             "type": "function_call",
-            "call_id": _new_id(),
+            "call_id": new_id(),
             "namespace": "collaboration",
             "name": name,
             "arguments": json.dumps(arguments),
         }
         for name, arguments in [("spawn_agent", spawn), ("wait_agent", {})]
     ]
-
-
-def _new_id():
-    return f"id_{uuid4().hex}"
 
 
 @dataclass
@@ -77,97 +70,50 @@ class Request:
     def text(self, role=None):
         """Everything in the conversation so far, or only what has this role."""
         items = [item for item in self.body["input"] if role in (None, item.get("role"))]
-        return "\n".join(_text(item.get("content") or item.get("output")) for item in items)
+        return "\n".join(text_of(item.get("content") or item.get("output")) for item in items)
 
     @property
     def tool_results(self):
-        return [_text(item["output"]) for item in self.body["input"] if "output" in item]
+        return [text_of(item["output"]) for item in self.body["input"] if "output" in item]
 
 
-def _text(content):
-    if isinstance(content, list):
-        return "\n".join(part.get("text", "") for part in content)
-    return content or ""
+def _read(body, headers):
+    metadata = json.loads(headers.get("x-codex-turn-metadata", "{}"))
+    return Request(body, metadata.get("thread_source") == "subagent")
 
 
-class Model(ThreadingHTTPServer):
-    """Takes one step for each request, and answers "ok" when it has none left."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.steps = deque()
-        self.sub_agent_steps = deque()
-        self.requests = []
-        self.stalled = Event()
-        self.closing = Event()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        model = self.server
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        metadata = json.loads(self.headers.get("x-codex-turn-metadata", "{}"))
-        request = Request(body, metadata.get("thread_source") == "subagent")
-        model.requests.append(request)
-        steps = model.sub_agent_steps if request.from_sub_agent else model.steps
-        step = steps.popleft() if steps else answer("ok")
-        if step is STALL:
-            model.stalled.set()
-            model.closing.wait()
-            return
-        response = {"id": _new_id()}
-        usage = {"input_tokens": 100, "output_tokens": 1, "total_tokens": 101}
-        self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
-        self.end_headers()
-        for frame in [
-            {"type": "response.created", "response": response},
-            {"type": "response.output_item.done", "item": step},
-            {"type": "response.completed", "response": {**response, "usage": usage}},
-        ]:
-            self.wfile.write(f"event: {frame['type']}\ndata: {json.dumps(frame)}\n\n".encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@dataclass
-class Run:
-    """One turn."""
-
-    session: str
-    requests: list[Request]
-    shown: str = ""  # What the hooks told the person. Only a `Session` gets to see it.
+def _write(step):
+    response = {"id": new_id()}
+    usage = {"input_tokens": 100, "output_tokens": 1, "total_tokens": 101}
+    return [
+        {"type": "response.created", "response": response},
+        {"type": "response.output_item.done", "item": step or answer("ok")},
+        {"type": "response.completed", "response": {**response, "usage": usage}},
+    ]
 
 
 class Codex:
     """The client, set up in the CODEX_HOME of `env`, else under its HOME."""
 
-    def __init__(self, env, folder):
-        self.program = require("codex")
+    def __init__(self, env, folder, *, plugins=False):
+        self.program = native("codex", "@openai/codex-*/vendor/*/bin/codex")
         self.folder = Path(folder)
         self.home = Path(env.get("CODEX_HOME") or Path(env["HOME"], ".codex"))
-        path = os.pathsep.join([str(Path(require("node")).parent), env["PATH"]])
-        self.env = {**env, "PATH": path, "MOCK_API_KEY": "dummy"}
+        self.env = {**env, "MOCK_API_KEY": "dummy"}
+        self._plugins = plugins
 
     def __enter__(self):
-        self.model = Model()
-        Thread(target=self.model.serve_forever, args=[0.05]).start()
+        self.model = Model(_read, _write)
+        self.env |= self.model.fence
         self._configure()
         return self
 
     def __exit__(self, *_):
-        self.model.closing.set()
-        self.model.shutdown()
-        self.model.server_close()
+        self.model.close()
 
-    def run(self, prompt, *steps, resume=None, folder=None):
-        """One turn of `codex exec`, in a new session or in the one that `resume` names."""
-        seen = len(self.model.requests)
-        self.model.steps = deque(steps)
-        session = ["resume", resume] if resume else []
+    def cli(self, *arguments, folder=None):
         done = subprocess.run(
-            [self.program, "exec", "--json", "--skip-git-repo-check", *session, prompt],
+            [self.program, *map(str, arguments)],
             cwd=folder or self.folder,
             env=self.env,
             stdin=subprocess.DEVNULL,
@@ -176,8 +122,14 @@ class Codex:
             timeout=PATIENCE_SECONDS,
         )
         assert done.returncode == 0, done.stdout + done.stderr
-        started = json.loads(done.stdout.splitlines()[0])
-        return Run(started["thread_id"], self.model.requests[seen:])
+        return done.stdout
+
+    def run(self, prompt, *steps, resume=None, folder=None):
+        """One turn of `codex exec`, in a new session or in the one that `resume` names."""
+        requests = self.model.script(steps)
+        session = ["resume", resume] if resume else []
+        lines = self.cli("exec", "--json", "--skip-git-repo-check", *session, prompt, folder=folder)
+        return Run(json.loads(lines.splitlines()[0])["thread_id"], requests)
 
     @contextmanager
     def session(self, folder=None):
@@ -215,7 +167,7 @@ class Codex:
     def _configure(self):
         provider = {
             "name": "mock",
-            "base_url": f"http://127.0.0.1:{self.model.server_port}/v1",
+            "base_url": f"{self.model.url}/v1",
             "wire_api": "responses",
             "env_key": "MOCK_API_KEY",
             "request_max_retries": 0,
@@ -229,7 +181,7 @@ class Codex:
                 # The only commands are the tests' own, and containers often cannot sandbox.
                 sandbox_mode="danger-full-access",
                 analytics={"enabled": False},
-                features={"plugins": False},  # Else it fetches a catalogue from the network.
+                features={"plugins": self._plugins},  # With them, it looks for a catalogue.
                 model_providers={"mock": provider},
                 projects={str(self.folder): {"trust_level": "trusted"}},
             )
@@ -256,12 +208,21 @@ class Session:
 
     def interrupt(self, prompt, *steps):
         """Press Esc once the model has taken these steps."""
-        self.model.stalled.clear()
         with self._turn([*steps, STALL]) as run:
             turn = self._start(prompt)
             assert self.model.stalled.wait(PATIENCE_SECONDS)
             self.server.call("turn/interrupt", {"threadId": self.id, "turnId": turn})
         return run
+
+    def wait_for_tools(self):
+        """For a plugin's server, which `Codex.wait_for_tools` cannot reach."""
+
+        def is_ready(message):
+            startup = message.get("method") == "mcpServer/startupStatus/updated"
+            return startup and message["params"]["status"] == "ready"
+
+        if not any(map(is_ready, self.server.heard)):
+            self.server.wait_for(is_ready)
 
     def compact(self, summary="Nothing of note happened."):
         with self._turn([answer(summary)]) as run:
@@ -274,10 +235,8 @@ class Session:
 
     @contextmanager
     def _turn(self, steps):
-        self.model.steps = deque(steps)
         self.server.heard.clear()
-        seen = len(self.model.requests)
-        run = Run(self.id, [])
+        run = Run(self.id, self.model.script(steps))
         yield run
         if not any(map(self._ends_turn, self.server.heard)):
             self.server.wait_for(self._ends_turn)
@@ -286,7 +245,6 @@ class Session:
         assert all(hook["status"] == "completed" for hook in hooks), hooks
         entries = [entry for hook in hooks for entry in hook["entries"]]
         run.shown = "\n".join(entry["text"] for entry in entries if entry["kind"] == "warning")
-        run.requests = self.model.requests[seen:]
 
     def _ends_turn(self, message):
         return (

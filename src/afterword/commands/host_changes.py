@@ -27,6 +27,12 @@ def apply(plans: Plans, paths: Paths) -> None:
         print(description)
 
 
+def remark(plans: Plans, paths: Paths) -> None:
+    for host in plans:
+        for text in hosts.setup(host).remarks(paths):
+            print(f"\n{hosts.TITLES[host]}: {text}")
+
+
 def _describe(host: str, changes: list[hosts.Change], *, write: str, remove: str) -> str:
     lines = [
         f"\n  {remove if change.content is None else write} {change.path}"

@@ -2,6 +2,7 @@
 
 import argparse
 import compileall
+import sys
 from pathlib import Path
 
 import afterword
@@ -41,6 +42,11 @@ def run(args: argparse.Namespace) -> None:
     _prepare(model_name, paths)
     _open_vault(paths)
     rehearsal.run(next(iter(plans or hosts.TITLES)), model_name)
+    if sys.stdin.isatty():
+        from afterword.commands import import_  # Slow to import, and scripts are not asked.
+
+        import_.offer()
+    host_changes.remark(plans, paths)
     _say_what_is_left(list(plans), paths)
 
 

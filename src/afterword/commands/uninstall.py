@@ -1,41 +1,42 @@
 """Take Afterword out of the coding agents. Memories stay."""
 
 import argparse
-import shutil
 from contextlib import suppress
-from pathlib import Path
 
-from afterword import hosts, transport
+from afterword import hosts
 from afterword.client import Connection
-from afterword.commands import host_changes
+from afterword.commands import host_changes, purging
 from afterword.commands.terminal import confirm
 from afterword.errors import AfterwordError
 from afterword.hosts.config import originals
 from afterword.paths import Paths
-from afterword.vault import keys
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     host_changes.configure(parser, default="all")
-    parser.add_argument("--purge", action="store_true", help="also delete the vault and its key")
+    parser.add_argument(
+        "--purge", action="store_true", help="also delete the vault, key and settings"
+    )
     parser.add_argument("--yes", action="store_true", help="do not ask before deleting")
 
 
 def run(args: argparse.Namespace) -> None:
     paths = Paths.find()
-    plans = {host: hosts.setup(host).uninstall(paths) for host in args.hosts or hosts.TITLES}
+    plans = _plan(args, paths)
     user = _remaining_user(plans, paths)
     if args.purge and user:
         raise AfterwordError(f"{user} still uses the vault; uninstall there too before a purge.")
     if args.dry_run:
         host_changes.preview(plans)
         if args.purge:
-            print(f"Would delete {paths.vault} and its key.")
+            print(f"Would delete {paths.vault}, its key and the settings.")
         return
     if args.purge:
         confirm(f"Delete every memory in {paths.vault}, and its key, for good?", args.yes)
+        plans = _plan(args, paths)  # A host may have rewritten its files in the meantime.
 
     host_changes.apply(plans, paths)
+    host_changes.remark(plans, paths)
     if user:
         return
     # The launcher goes first, or a session that is still open would start the daemon again.
@@ -44,10 +45,14 @@ def run(args: argparse.Namespace) -> None:
         paths.launcher.parent.rmdir()
     Connection(paths).stop()
     if args.purge:
-        _purge(paths)
-        print("The vault and its key are deleted.")
+        purging.purge(paths)
+        print("The vault, its key and the settings are deleted.")
     elif paths.vault.exists():
         print(f"Your memories stay in {paths.vault}; `afterword uninstall --purge` deletes them.")
+
+
+def _plan(args: argparse.Namespace, paths: Paths) -> host_changes.Plans:
+    return {host: hosts.setup(host).uninstall(paths) for host in args.hosts or hosts.TITLES}
 
 
 def _remaining_user(plans: host_changes.Plans, paths: Paths) -> str:
@@ -60,17 +65,3 @@ def _remaining_user(plans: host_changes.Plans, paths: Paths) -> str:
         if paths.launcher.name.encode() in (originals.content_of(file) or b""):
             return str(file)
     return ""
-
-
-def _purge(paths: Paths) -> None:
-    """Delete by name, since the home may be a folder that holds other things too."""
-    keys.destroy(paths)
-    vault = [Path(f"{paths.vault}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")]
-    daemon = [transport.address(paths), paths.home / "daemon.lock"]
-    for file in (*vault, *daemon, paths.paused, paths.errors):
-        file.unlink(missing_ok=True)
-    for folder in (paths.spool, paths.home / "told"):
-        with suppress(FileNotFoundError):
-            shutil.rmtree(folder)
-    with suppress(OSError):
-        paths.home.rmdir()

@@ -14,7 +14,7 @@ from afterword.memory import Event, Plain, Reply
 from afterword.paths import Paths
 from afterword.protocol.health import Finding
 
-TITLES = {"codex": "Codex"}
+TITLES = {"codex": "Codex", "claude-code": "Claude Code", "opencode": "OpenCode"}
 
 
 class Delivery(Plain, frozen=True):
@@ -74,6 +74,9 @@ class Setup(Protocol):
 
         With `ask_host`, the host's own program may be started to find out.
         """
+
+    def remarks(self, paths: Paths) -> list[str]:
+        """What the person should know after an install or uninstall, though nothing is broken."""
 
     def sample_turn(self, folder: Path, prompt: str, answer: str) -> list[HookCall]:
         """What the host would send for the one turn of a new session. `install` rehearses it."""

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from afterword.errors import AfterwordError
-from afterword.hosts import Change, HookCall, Wiring, skills
+from afterword.hosts import Change, HookCall, Wiring, checks, hook_output, skills
 from afterword.hosts.codex import trust
 from afterword.hosts.config import ConfigFile, Table, hooks, lookup, servers, table_at
 from afterword.hosts.config.hooks import Hook, Placed
@@ -17,6 +17,7 @@ from afterword.memory import Reply
 from afterword.paths import Paths
 from afterword.protocol.health import Finding
 
+HOST = "codex"
 # Codex hashes each of these. A change here makes everyone trust that hook again.
 HOOKS = (
     Hook("SessionStart", "recall", timeout=5),
@@ -28,8 +29,6 @@ HOOKS = (
     Hook("Interrupt", "capture", timeout=3),  # Codex allows these two no more.
     Hook("SessionEnd", "capture", timeout=3),
 )
-
-_REINSTALL = "Run `afterword install codex`."
 
 
 def home() -> Path:
@@ -59,14 +58,22 @@ def check(paths: Paths, *, ask_host: bool) -> list[Finding]:
         placed = list(hooks.ours(_hooks_file().read(), paths))
         config = _config_file().read()
     except AfterwordError as error:
-        return [Finding("Codex configuration", False, str(error), "Correct the file.")]
+        return [checks.unreadable(HOST, error)]
     findings = []
     if placed:
         findings.append(_check_hooks(placed, config, paths))
         findings.append(trust.check(_hooks_file().path, placed, config, ask_host=ask_host))
+    elif plugin := _plugin(config):
+        findings.append(trust.check_plugin(plugin, len(HOOKS), home(), config, ask_host=ask_host))
     if launcher := servers.program(config.get("mcp_servers"), paths):
         findings.append(_check_server(launcher, config, paths))
     return findings
+
+
+def remarks(paths: Paths) -> list[str]:
+    if plugin := _plugin(_config_file().read()):
+        return [f"Afterword's plugin is enabled; `codex plugin remove {plugin}` removes it."]
+    return []
 
 
 def sample_turn(folder: Path, prompt: str, answer: str) -> list[HookCall]:
@@ -83,8 +90,7 @@ def sample_turn(folder: Path, prompt: str, answer: str) -> list[HookCall]:
 
 
 def sample_reply(output: dict[str, Any]) -> Reply:
-    context = lookup(output, "hookSpecificOutput", "additionalContext")
-    return Reply(context=context or "", message=output.get("systemMessage", ""))
+    return hook_output.read(output)
 
 
 def _hooks_file() -> ConfigFile:
@@ -95,8 +101,16 @@ def _config_file() -> ConfigFile:
     return ConfigFile(home() / "config.toml", TOML)
 
 
+def _plugin(config: Table) -> str:
+    plugins = config.get("plugins")
+    if not isinstance(plugins, dict):
+        return ""
+    ours = (name for name in plugins if name.startswith(f"{servers.NAME}@"))
+    return next((name for name in ours if lookup(plugins, name, "enabled") is not False), "")
+
+
 def _add_hooks(paths: Paths) -> list[Change]:
-    return [_hooks_file().edit(lambda config: hooks.add(config, paths, "codex", HOOKS))]
+    return [_hooks_file().edit(lambda config: hooks.add(config, paths, HOST, HOOKS))]
 
 
 def _remove_hooks(paths: Paths) -> list[Change]:
@@ -105,7 +119,7 @@ def _remove_hooks(paths: Paths) -> list[Change]:
 
 def _add_tools(paths: Paths) -> list[Change]:
     def add(config: Table) -> None:
-        entry = {"command": str(paths.launcher), "args": ["mcp", "--host", "codex"]}
+        entry = {"command": str(paths.launcher), "args": ["mcp", "--host", HOST]}
         servers.add(table_at(config, "mcp_servers"), paths, entry)
 
     return [_config_file().edit(add), *skills.install(home() / "skills")]
@@ -123,10 +137,7 @@ def _check_hooks(placed: list[Placed], config: Table, paths: Paths) -> Finding:
     if lookup(config, "features", "hooks") is False:
         remedy = f"Set `features.hooks` to true in {_config_file().path}."
         return Finding(name, False, "Hooks are switched off in Codex.", remedy)
-    present = {each.event for each in placed}
-    if missing := [hook.event for hook in HOOKS if hook.event not in present]:
-        return Finding(name, False, f"There is no hook for {', '.join(missing)}.", _REINSTALL)
-    return _check_launchers(name, {hooks.program(each.handler) for each in placed}, paths)
+    return checks.handlers(HOST, placed, HOOKS, paths)
 
 
 def _check_server(launcher: str, config: Table, paths: Paths) -> Finding:
@@ -134,12 +145,4 @@ def _check_server(launcher: str, config: Table, paths: Paths) -> Finding:
     if lookup(config, "mcp_servers", servers.NAME, "enabled") is False:
         remedy = f"Remove `enabled = false` from its entry in {_config_file().path}."
         return Finding(name, False, "The server is switched off in Codex.", remedy)
-    return _check_launchers(name, {launcher}, paths)
-
-
-def _check_launchers(name: str, launchers: set[str], paths: Paths) -> Finding:
-    if others := launchers - {str(paths.launcher)}:
-        return Finding(name, False, f"Codex runs {min(others)}, from another home.", _REINSTALL)
-    if not os.access(paths.launcher, os.X_OK):
-        return Finding(name, False, f"{paths.launcher} is missing or cannot run.", _REINSTALL)
-    return Finding(name, True, f"Installed in {home()}.")
+    return checks.launchers(HOST, "MCP server", {launcher}, paths)

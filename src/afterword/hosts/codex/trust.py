@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
 
@@ -20,6 +21,23 @@ def check(file: Path, placed: list[Placed], config: Table, *, ask_host: bool) ->
     ours = {_key(file, each): each for each in placed}
     states = lookup(config, "hooks", "state")
     running = {key for key, each in ours.items() if _is_trusted(lookup(states, key), each)}
+    return _verdict(len(ours), running, ours.__contains__, file, ask_host=ask_host)
+
+
+def check_plugin(name: str, hooks: int, home: Path, config: Table, *, ask_host: bool) -> Finding:
+    """Trust in a plugin also covers its files, so only Codex can tell that it has lapsed."""
+
+    def is_ours(key: str) -> bool:
+        return key.startswith(f"{name}:")
+
+    states = lookup(config, "hooks", "state") or {}
+    running = {key for key in filter(is_ours, states) if lookup(states, key, "trusted_hash")}
+    return _verdict(hooks, running, is_ours, home / "config.toml", ask_host=ask_host)
+
+
+def _verdict(
+    total: int, running: set[str], is_ours: Callable[[str], bool], file: Path, *, ask_host: bool
+) -> Finding:
     note = ""
     if ask_host and (program := shutil.which("codex")):
         try:
@@ -27,16 +45,16 @@ def check(file: Path, placed: list[Placed], config: Table, *, ask_host: bool) ->
         except AfterwordError as error:
             note = f" That is what config.toml says. {error}"
         else:
-            loaded = [hook for hook in listing["hooks"] if hook["key"] in ours]
+            loaded = [hook for hook in listing["hooks"] if is_ours(hook["key"])]
             if not loaded:
                 return _not_loaded(file, listing)
             running = {hook["key"] for hook in loaded if _will_run(hook)}
-    if waiting := len(ours.keys() - running):
-        detail = f"{waiting} of {len(ours)} hooks await your approval and do not run.{note}"
+    if (waiting := total - len(running)) > 0:
+        detail = f"{waiting} of {total} hooks await your approval and do not run.{note}"
         return Finding(
             _NAME, False, detail, "Start Codex, type /hooks and trust Afterword's hooks."
         )
-    return Finding(_NAME, True, f"All {len(ours)} hooks are trusted.{note}")
+    return Finding(_NAME, True, f"All {total} hooks are trusted.{note}")
 
 
 def _event(placed: Placed) -> str:

@@ -37,12 +37,19 @@ class ConfigFile(NamedTuple):
         return Change(self.path, self._rewrite(originals.content_of(self.path), add))
 
     def revert(self, remove: Edit, paths: Paths) -> Change:
-        """Take our entries out, with the tables and lists that exist only to hold them."""
         content = originals.content_of(self.path)
         kept = originals.find(paths, self.path)
         if kept and kept.is_untouched(content):
             # Even the original can hold entries of ours, from an install in another home.
             content = kept.content
+        content = self._rewrite(content, self.pruning(remove, paths))
+        if kept and kept.content is None and (content or b"").strip() in (b"", b"{}"):
+            content = None
+        return Change(self.path, content, undoes=True)
+
+    def pruning(self, remove: Edit, paths: Paths) -> Edit:
+        """Takes our entries out, with the tables and lists that exist only to hold them."""
+        kept = originals.find(paths, self.path)
         original = self._load(kept.content) if kept else {}
 
         def remove_and_prune(table: Table) -> None:
@@ -50,10 +57,7 @@ class ConfigFile(NamedTuple):
             remove(table)
             _prune(table, before, original)
 
-        content = self._rewrite(content, remove_and_prune)
-        if kept and kept.content is None and (content or b"").strip() in (b"", b"{}"):
-            content = None
-        return Change(self.path, content, undoes=True)
+        return remove_and_prune
 
     def _load(self, content: bytes | None) -> Table:
         try:
@@ -89,6 +93,14 @@ def table_at(parent: Table, key: str) -> Table:
     if not isinstance(table, dict):
         raise ValueError(f'"{key}" does not hold named entries')
     return table
+
+
+def list_at(parent: Table, key: str) -> list[Any]:
+    """The list under `key`, made if it is missing."""
+    items = parent.setdefault(key, [])
+    if not isinstance(items, list):
+        raise ValueError(f'"{key}" is not a list')
+    return items
 
 
 def lookup(value: Any, *keys: str) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from afterword.hosts.config import Table, lookup, table_at
+from afterword.hosts.config import Table, list_at, lookup, table_at
 from afterword.paths import Paths
 
 
@@ -15,6 +15,16 @@ class Hook(NamedTuple):
     timeout: int
     matcher: str = ""
 
+    def handler(self, launcher: str, host: str, hint: str = "") -> Table:
+        """`launcher` and `hint` are in the shell's syntax."""
+        words = filter(None, [launcher, "hook", host, self.verb, hint])
+        # A shell that cannot run the launcher may exit with 2, which hosts take as "block".
+        return {"type": "command", "command": f"{' '.join(words)} || true", "timeout": self.timeout}
+
+    @property
+    def group(self) -> Table:
+        return {"matcher": self.matcher} if self.matcher else {}
+
 
 class Placed(NamedTuple):
     """One of our handlers, where it stands in a file."""
@@ -23,11 +33,6 @@ class Placed(NamedTuple):
     position: tuple[int, int]  # Of the group in the event, and of the handler in the group.
     group: Table
     handler: Table
-
-
-def command(paths: Paths, host: str, verb: str) -> str:
-    # A shell that cannot run the launcher may exit with 2, which hosts take as "block the prompt".
-    return f"{shlex.quote(str(paths.launcher))} hook {host} {verb} || true"
 
 
 def program(handler: Any) -> str:
@@ -47,23 +52,18 @@ def ours(config: Table, paths: Paths) -> Iterator[Placed]:
                     yield Placed(event, (group_index, index), group, handler)
 
 
-def add(config: Table, paths: Paths, host: str, hooks: tuple[Hook, ...]) -> None:
+def add(config: Table, paths: Paths, host: str, hooks: tuple[Hook, ...], hint: str = "") -> None:
     """Append, or update in place: a host may know the hooks that it trusts by their position."""
     spare = list(ours(config, paths))
     for hook in hooks:
-        line = command(paths, host, hook.verb)
-        handler = {"type": "command", "command": line, "timeout": hook.timeout}
-        matcher = {"matcher": hook.matcher} if hook.matcher else {}
+        handler = hook.handler(shlex.quote(str(paths.launcher)), host, hint)
         if placed := next((each for each in spare if each.event == hook.event), None):
             spare.remove(placed)
             placed.handler.update(handler)
             if len(placed.group["hooks"]) == 1:
-                placed.group.update(matcher)
+                placed.group.update(hook.group)
             continue
-        groups = table_at(config, "hooks").setdefault(hook.event, [])
-        if not isinstance(groups, list):
-            raise ValueError(f'"{hook.event}" is not a list')
-        groups.append({**matcher, "hooks": [handler]})
+        list_at(table_at(config, "hooks"), hook.event).append({**hook.group, "hooks": [handler]})
     _drop(config, spare)
 
 

@@ -1,0 +1,40 @@
+"""Deleting our files by name, since the home may be a folder that holds other things too."""
+
+import shutil
+from contextlib import suppress
+from glob import escape
+from pathlib import Path
+
+from afterword import transport
+from afterword.paths import Paths
+from afterword.vault import keys
+
+# Those that `Paths` does not name. A test finds any that the source gains.
+_OTHERS = "daemon.lock", "daemon.sock", "guesses", "key.lock", "told"
+_COMPANIONS = "{}", "{}-wal", "{}-shm", "{}-journal", ".{}.*.tmp"  # SQLite's, and our own drafts.
+
+
+def own_files(paths: Paths) -> list[Path]:
+    members = (name for name, member in vars(Paths).items() if isinstance(member, property))
+    named = (getattr(paths, name) for name in members)
+    inside = [path for path in named if paths.home in path.parents]
+    return [*inside, *(paths.home / name for name in _OTHERS), paths.settings]
+
+
+def purge(paths: Paths) -> None:
+    keys.destroy(paths)
+    transport.address(paths).unlink(missing_ok=True)
+    for own in own_files(paths):
+        for pattern in _COMPANIONS:
+            for path in own.parent.glob(pattern.format(escape(own.name))):
+                _delete(path)
+    for folder in (paths.launcher.parent, paths.settings.parent, paths.home):
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink()

@@ -1,0 +1,39 @@
+"""What `status` and `doctor` ask of every host's entries."""
+
+import os
+from collections.abc import Iterable
+
+from afterword.errors import AfterwordError
+from afterword.hosts import TITLES
+from afterword.hosts.config import hooks
+from afterword.paths import Paths
+from afterword.protocol.health import Finding
+
+
+def reinstall(host: str) -> str:
+    return f"Run `afterword install {host}`."
+
+
+def unreadable(host: str, error: AfterwordError) -> Finding:
+    return Finding.of(f"{TITLES[host]} configuration", error)
+
+
+def handlers(
+    host: str, placed: list[hooks.Placed], wanted: Iterable[hooks.Hook], paths: Paths
+) -> Finding:
+    present = {each.event for each in placed}
+    if missing := [hook.event for hook in wanted if hook.event not in present]:
+        detail = f"There is no hook for {', '.join(missing)}."
+        return Finding(f"{TITLES[host]} hooks", False, detail, reinstall(host))
+    return launchers(host, "hooks", {hooks.program(each.handler) for each in placed}, paths)
+
+
+def launchers(host: str, part: str, named: set[str], paths: Paths) -> Finding:
+    name = f"{TITLES[host]} {part}"
+    if others := named - {str(paths.launcher)}:
+        problem = f"{TITLES[host]} runs {min(others)}, from another home."
+    elif not os.access(paths.launcher, os.X_OK):
+        problem = f"{paths.launcher} is missing or cannot run."
+    else:
+        return Finding(name, True, "Installed.")
+    return Finding(name, False, problem, reinstall(host))

@@ -1,0 +1,59 @@
+"""What our plugin forwards from OpenCode, and the answers that it takes.
+
+Installed copies of the plugin outlive an upgrade, so these payloads may only gain fields.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from afterword.hosts import Delivery
+from afterword.hosts.opencode import messages
+from afterword.memory import Event, Reply
+
+
+class _Payload(msgspec.Struct):
+    event: str
+    session: str
+    directory: str = ""
+    agent: str = ""  # The child session of a sub-agent.
+    permission: Any = None
+    messages: list[dict[str, Any]] = []
+    turn: str = ""
+    part: dict[str, Any] = {}
+
+
+def parse(payload: dict[str, Any], delivery: Delivery) -> Iterator[Event]:
+    hook = msgspec.convert(payload, _Payload)
+    event = Event(
+        kind="start",
+        host=delivery.host,
+        session=hook.session,
+        time=delivery.time,
+        cwd=hook.directory or delivery.folder,
+        agent=hook.agent,
+        scripted=messages.is_scripted(hook.permission),
+    )
+    match hook.event:
+        case "start" | "compact" | "end" as kind:
+            yield replace(event, kind=kind)
+        case "prompt":
+            said = messages.events(msgspec.convert(hook.messages, list[messages.Message]), event)
+            yield from (replace(each, time=event.time) for each in said)
+        case "tool":
+            part = msgspec.convert(hook.part, messages.Part)
+            call = replace(event, turn=hook.turn, key=part.call)
+            yield from messages.tool(part.tool, part.state, call)
+        case "idle":
+            # With their own times, so that what was said during a pause stays out.
+            yield from messages.events(
+                msgspec.convert(hook.messages, list[messages.Message]), event
+            )
+
+
+def render(payload: dict[str, Any], reply: Reply) -> dict[str, Any]:
+    # A plugin cannot keep the agent from stopping, so the request waits for the next prompt.
+    context = "\n".join(filter(None, [reply.context, reply.go_on]))
+    return {key: text for key, text in [("context", context), ("message", reply.message)] if text}

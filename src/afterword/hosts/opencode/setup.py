@@ -1,0 +1,164 @@
+"""Afterword in OpenCode's configuration folder: a plugin file, an MCP server and the skills."""
+
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from afterword.errors import AfterwordError
+from afterword.hosts import Change, HookCall, Wiring, checks, program, skills
+from afterword.hosts.config import ConfigFile, Table, lookup, originals, servers, table_at
+from afterword.hosts.config.json_syntax import JSONC
+from afterword.memory import Reply
+from afterword.paths import Paths
+from afterword.protocol.health import Finding
+
+HOST = "opencode"
+
+_SOURCE = Path(__file__).with_name("plugin.js")
+_LAUNCHER = re.compile(rb'^const LAUNCHER = ("(?:[^"\\]|\\.)*")', re.MULTILINE)
+_VERSION_2 = (
+    "OpenCode 2 cannot run Afterword's plugin. Tools and skills are all that it gets: "
+    "nothing is captured or recalled automatically there."
+)
+_STALL = (
+    "Start OpenCode once while online. It fetches a package of its own before it runs any plugin, "
+    "and offline it waits over a minute for that, unless npm_config_offline=true is set."
+)
+
+
+def home() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config").absolute() / HOST
+
+
+def found() -> bool:
+    return home().is_dir() or shutil.which("opencode") is not None
+
+
+def install(wiring: Wiring) -> list[Change]:
+    paths, second = wiring.paths, _is_version_2(ask_host=True)
+    if second and not wiring.mcp:
+        raise AfterwordError("OpenCode 2 cannot run Afterword's hooks; leave out --hooks-only.")
+    return [
+        *(_add_plugin(paths) if wiring.hooks and not second else _remove_plugin(paths)),
+        *(_add_tools(paths, nested=second) if wiring.mcp else _remove_tools(paths)),
+    ]
+
+
+def uninstall(paths: Paths) -> list[Change]:
+    return [*_remove_plugin(paths), *_remove_tools(paths)]
+
+
+def check(paths: Paths, *, ask_host: bool) -> list[Finding]:
+    try:
+        tables = [table for file in _config_files() for table in _server_tables(file.read())]
+        launcher = _plugin_launcher(paths)
+    except AfterwordError as error:
+        return [checks.unreadable(HOST, error)]
+    findings = []
+    if launcher and _is_version_2(ask_host=ask_host):
+        findings.append(Finding("OpenCode plugin", False, _VERSION_2, checks.reinstall(HOST)))
+    elif launcher:
+        findings.append(checks.launchers(HOST, "plugin", {launcher}, paths))
+    return findings + [_check_server(t, paths) for t in tables if servers.program(t, paths)]
+
+
+def remarks(paths: Paths) -> list[str]:
+    if _plugin_launcher(paths):
+        return [] if (home() / "node_modules").is_dir() else [_STALL]
+    return [_VERSION_2] if check(paths, ask_host=False) and _is_version_2(ask_host=True) else []
+
+
+def sample_turn(folder: Path, prompt: str, answer: str) -> list[HookCall]:
+    session = {"session": str(uuid4()), "directory": str(folder)}
+    asked, answered = (
+        {"info": {"id": str(uuid4()), "role": role}, "parts": [{"type": "text", "text": text}]}
+        for role, text in [("user", prompt), ("assistant", answer)]
+    )
+    return [
+        HookCall("recall", {**session, "event": "prompt", "messages": [asked]}),
+        HookCall("capture", {**session, "event": "idle", "messages": [asked, answered]}),
+    ]
+
+
+def sample_reply(output: dict[str, Any]) -> Reply:
+    return Reply(**output)
+
+
+def _config_files() -> list[ConfigFile]:
+    """OpenCode merges them."""
+    return [ConfigFile(home() / name, JSONC) for name in ("opencode.json", "opencode.jsonc")]
+
+
+def _server_tables(config: Table) -> list[Any]:
+    """Where version 1 keeps its servers, and where version 2 may keep them too."""
+    return [config.get("mcp"), lookup(config, "mcp", "servers")]
+
+
+def _is_version_2(*, ask_host: bool) -> bool:
+    for file in _config_files():
+        config = file.read()
+        nested = lookup(config, "mcp", "servers")
+        # In version 1, that would be a server with an odd name.
+        if "plugins" in config or (isinstance(nested, dict) and "type" not in nested):
+            return True
+    version = re.search(r"(\d+)\.\d+\.\d", program.ask(HOST, "--version") if ask_host else "")
+    return bool(version and int(version[1]) >= 2)
+
+
+def _plugin_file() -> Path:
+    return home() / "plugins" / "afterword.js"
+
+
+def _plugin_launcher(paths: Paths) -> str:
+    """Empty if there is no such file, or if it is not ours."""
+    named = _LAUNCHER.search(originals.content_of(_plugin_file()) or b"")
+    launcher = json.loads(named[1]) if named else ""
+    return launcher if Path(launcher).name == paths.launcher.name else ""
+
+
+def _add_plugin(paths: Paths) -> list[Change]:
+    if _plugin_file().exists() and not _plugin_launcher(paths):
+        raise AfterwordError(f"{_plugin_file()} is not Afterword's; rename it and try again.")
+    launcher = json.dumps(str(paths.launcher)).encode()
+    return [Change(_plugin_file(), _SOURCE.read_bytes().replace(b'"{launcher}"', launcher))]
+
+
+def _remove_plugin(paths: Paths) -> list[Change]:
+    theirs = _plugin_file().exists() and not _plugin_launcher(paths)
+    return [] if theirs else [Change(_plugin_file(), None, undoes=True)]
+
+
+def _add_tools(paths: Paths, *, nested: bool) -> list[Change]:
+    def entries(config: Table) -> list[Table]:
+        return [table for table in _server_tables(config) if lookup(table, servers.NAME)]
+
+    def add(config: Table) -> None:
+        if not (tables := entries(config)):
+            mcp = table_at(config, "mcp")
+            tables = [table_at(mcp, "servers") if nested else mcp]
+        command = [str(paths.launcher), "mcp", "--host", HOST]
+        servers.add(tables[0], paths, {"type": "local", "command": command})
+
+    file = max(_config_files(), key=lambda each: (bool(entries(each.read())), each.path.exists()))
+    return [file.edit(add), *skills.install(home() / "skills")]
+
+
+def _remove_tools(paths: Paths) -> list[Change]:
+    def remove(config: Table) -> None:
+        for table in _server_tables(config):
+            servers.remove(table, paths)
+
+    reverted = [file.revert(remove, paths) for file in _config_files()]
+    return [*reverted, *skills.uninstall(home() / "skills")]
+
+
+def _check_server(table: Table, paths: Paths) -> Finding:
+    entry = table[servers.NAME]
+    if entry.get("enabled") is False or entry.get("disabled") is True:
+        detail, remedy = "The server is switched off in OpenCode.", f"Enable it in {home()}."
+        return Finding("OpenCode MCP server", False, detail, remedy)
+    return checks.launchers(HOST, "MCP server", {servers.program(table, paths)}, paths)

@@ -1,0 +1,35 @@
+"""Asking a host's program a question, without letting it write to the person's own folders."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+_SECONDS = 20
+_PASSED_ON = ("PATH", "HOME")  # No API key, so it has nobody to call.
+_FOLDERS = (
+    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"),
+    *("TMPDIR", "npm_config_cache"),
+)
+_OFFLINE = {"npm_config_offline": "true", "npm_config_update_notifier": "false"}
+
+
+def ask(name: str, argument: str, prepare: Callable[[Path], dict[str, str]] = lambda _: {}) -> str:
+    """What it prints, if anything. `prepare` may fill the scratch folder and add variables."""
+    if not (program := shutil.which(name)):
+        return ""
+    with TemporaryDirectory(prefix="afterword-") as scratch:
+        env = {key: os.environ[key] for key in _PASSED_ON if key in os.environ}
+        try:
+            return subprocess.run(
+                [program, argument],
+                cwd=scratch,
+                env=env | _OFFLINE | dict.fromkeys(_FOLDERS, scratch) | prepare(Path(scratch)),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_SECONDS,
+            ).stdout.decode(errors="replace")
+        except (OSError, subprocess.TimeoutExpired):
+            return ""

@@ -1,0 +1,220 @@
+"""The real OpenCode client, talking to a scripted model on loopback."""
+
+import json
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlencode
+
+from tests.support.clients import Run, native
+from tests.support.model import PATIENCE_SECONDS, STALL, Model, new_id, text_of
+from tests.support.programs import require
+
+_SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+_TASK = "Your task:"
+_CONTEXT_TOKENS = 200_000
+
+
+def answer(text):
+    return {"content": text}
+
+
+def tool(name, /, **arguments):
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    call = {"index": 0, "id": new_id("call"), "type": "function", "function": function}
+    return {"tool_calls": [call]}
+
+
+def command(line):
+    return tool("bash", command=line)
+
+
+def write(file, content):
+    return tool("write", filePath=str(file), content=content)
+
+
+def mcp(name, /, **arguments):
+    return tool(f"afterword_{name}", **arguments)
+
+
+def skill(name):
+    return tool("skill", name=name)
+
+
+def delegate(task):
+    """The steps that start a sub-agent. Its own go in `Model.sub_agent_steps`."""
+    return [tool("task", description="Scout", prompt=f"{_TASK} {task}", subagent_type="general")]
+
+
+def overflowing(step):
+    """A step after which the client compacts by itself."""
+    return step | {"tokens": _CONTEXT_TOKENS - 1_000}
+
+
+@dataclass
+class Request:
+    """What OpenCode sent to the model."""
+
+    body: dict
+
+    def text(self, role=None):
+        messages = (each for each in self.body["messages"] if role in (None, each["role"]))
+        return "\n".join(text_of(message.get("content")) for message in messages)
+
+    @property
+    def from_sub_agent(self):
+        return self.text("user").startswith(_TASK)
+
+    @property
+    def tool_results(self):
+        return [text_of(m["content"]) for m in self.body["messages"] if m["role"] == "tool"]
+
+
+def _read(body, _):
+    return Request(body) if body.get("tools") else None  # Else it wants a title or a summary.
+
+
+def _write(step):
+    delta = {"role": "assistant", **(step or answer("ok"))}
+    tokens = delta.pop("tokens", 100)
+    usage = {"prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10}
+    end = {"delta": {}, "finish_reason": "tool_calls" if "tool_calls" in delta else "stop"}
+    chunk = {"id": new_id(), "object": "chat.completion.chunk", "created": 0, "model": "m"}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": delta}]},
+        chunk | {"choices": [{"index": 0, **end}], "usage": usage},
+        "[DONE]",
+    ]
+
+
+class OpenCode:
+    """The client, set up under the HOME of `env`. Its sessions share one server."""
+
+    def __init__(self, env, folder):
+        self.program = native("opencode", "opencode-*/bin/opencode")
+        require("rg")  # Or the client would download it.
+        self.folder = Path(folder)
+        self.env = dict(env)
+        self._server = None
+
+    def __enter__(self):
+        self.model = Model(_read, _write)
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"},
+            "models": {"m": {"limit": {"context": _CONTEXT_TOKENS, "output": 4096}}},
+        }
+        config = {"model": "mock/m", "enabled_providers": ["mock"], "provider": {"mock": provider}}
+        config |= {"share": "disabled", "snapshot": False}
+        scratch = Path(self.env["HOME"], "tmp")
+        scratch.mkdir(exist_ok=True)
+        self.env |= self.model.fence | {f"OPENCODE_DISABLE_{name}": "1" for name in _SWITCHED_OFF}
+        # With a plugin present, a registry that cannot be reached holds up the start.
+        self.env |= {"npm_config_offline": "true", "npm_config_registry": self.model.url}
+        self.env |= {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}
+        self.env |= {"SHELL": "/bin/bash", "TMPDIR": str(scratch)}
+        return self
+
+    def __exit__(self, *_):
+        if self._server:
+            self._server.kill()
+            self._server.communicate()
+        self.model.close()
+
+    def script(self, prompt, *steps, folder):
+        """One turn of `opencode run`, in a process of its own."""
+        requests = self.model.script(steps)
+        done = subprocess.run(
+            [self.program, "run", "--format", "json"],
+            cwd=folder,
+            env=self.env,
+            input=prompt,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_SECONDS,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return Run(json.loads(done.stdout.splitlines()[0])["sessionID"], requests)
+
+    def run(self, prompt, *steps, folder=None):
+        """The one turn of a new session."""
+        with self.session(folder) as session:
+            return session.say(prompt, *steps)
+
+    @contextmanager
+    def session(self, folder=None):
+        session = Session(self, folder or self.folder)
+        yield session
+        self.call(
+            "/instance/dispose", session.folder, {}
+        )  # As at exit. It ends the MCP server too.
+
+    def call(self, path, folder, body=None):
+        if not self._server:
+            self._serve()
+        connection = HTTPConnection("127.0.0.1", self._port, timeout=PATIENCE_SECONDS)
+        try:
+            connection.request(
+                "GET" if body is None else "POST",
+                f"{path}?{urlencode({'directory': folder})}",
+                None if body is None else json.dumps(body),
+                {"content-type": "application/json"},
+            )
+            response = connection.getresponse()
+            content = response.read()
+        finally:
+            connection.close()
+        assert response.status == 200, content
+        return json.loads(content)
+
+    def _serve(self):
+        self._server = subprocess.Popen(
+            [self.program, "serve", "--hostname", "127.0.0.1", "--port", "0"],
+            cwd=self.folder,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        addresses = (re.search(r"127\.0\.0\.1:(\d+)", line) for line in self._server.stdout)
+        self._port = int(next(filter(None, addresses))[1])
+
+
+class Session:
+    def __init__(self, client, folder):
+        self.client, self.model, self.folder = client, client.model, folder
+        self.id = client.call("/session", folder, {})["id"]
+
+    def say(self, prompt, *steps):
+        return self._turn("message", {"parts": [{"type": "text", "text": prompt}]}, steps)
+
+    def slash(self, name, arguments, *steps):
+        return self._turn("command", {"command": name, "arguments": arguments}, steps)
+
+    def interrupt(self, prompt):
+        """Press Esc before the model has answered."""
+        self.model.stalled.clear()
+        with ThreadPoolExecutor() as pool:
+            pool.submit(self.say, prompt, STALL)
+            assert self.model.stalled.wait(PATIENCE_SECONDS)
+            self._call("abort", {})
+
+    def wait_for_tools(self):
+        assert self.client.call("/mcp", self.folder)["afterword"] == {"status": "connected"}
+
+    def compact(self):
+        self._call("summarize", {"providerID": "mock", "modelID": "m"})
+
+    def _turn(self, route, body, steps):
+        requests = self.model.script(steps)
+        self._call(route, body)
+        prompt = [each for each in self._call("message") if each["info"]["role"] == "user"][-1]
+        shown = "\n".join(part["text"] for part in prompt["parts"] if part.get("ignored"))
+        return Run(self.id, requests, shown)
+
+    def _call(self, route, body=None):
+        return self.client.call(f"/session/{self.id}/{route}", self.folder, body)

@@ -1,10 +1,11 @@
 """Fit the weights of recall's small linear models, and print them to be copied into the source.
 
-    python -m benchmarks.fitting
+    python -m benchmarks.fitting [--locomo FILE]
 
 It reads the coding and tuning sets, alone and among filler, and never the held-out one.
 """
 
+import argparse
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,13 +14,13 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from afterword.memory import PERSONAL
+from afterword.memory import PERSONAL, make_id
 from afterword.privacy.gate import Gate
 from afterword.recall import choosing, excerpting, gate, revisions, shortlist
 from afterword.recall.session import Session
-from afterword.search import candidates, ranking
+from afterword.search import candidates, finding, ranking
 from afterword.search.query import Query
-from benchmarks import bench, sets
+from benchmarks import bench, locomo, sets
 from benchmarks.bench import Bench
 
 # The options of one choice, each a mapping of signals, and which of them are right.
@@ -60,9 +61,15 @@ class Examples:
         self.relevance: list[Example] = []
         self.revision: list[Example] = []
         self.sentence: list[Example] = []
+        self.context: list[Example] = []
 
     def collect(self, data: sets.RecallSet, place: Bench) -> None:
         ids = {turn["id"]: bench.turn_id(turn) for turn in data.history}
+        searched = [p for p in data.probes if p["kind"] in ("question", "paraphrase", "identifier")]
+        self.context += context_examples(
+            place,
+            [(p["project"], p["prompt"], {ids[id] for id in p["evidence"]}) for p in searched],
+        )
         for probe in data.probes:
             session = Session(host="bench", id="probe")
             for before in probe["before"]:
@@ -137,7 +144,23 @@ def loaded(history: list[dict], gate: Gate) -> Iterator[Bench]:
             yield place
 
 
+def context_examples(place: Bench, questions: list[tuple[str, str, set[str]]]) -> list[Example]:
+    """For a search, from projects, queries and the ids of the memories that answer them."""
+    examples = []
+    for project, text, evidence in questions:
+        shard = place.index.shard([project, PERSONAL])
+        with candidates.begin(place.index, shard, Query.of(text)) as search:
+            hits, signals = finding.gather(search, shard.alive.copy(), 10)
+        examples += [(options(signals), [hit.id == id for hit in hits]) for id in evidence]
+    return examples
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--locomo", type=Path, metavar="FILE", help="LoCoMo's JSON, to fit `search`"
+    )
+    args = parser.parse_args()
     examples, redactor = Examples(), Gate()
     for name in ("coding", "tuning"):
         plain, crowded = sets.load(name), sets.load(name, more_turns=2000)
@@ -151,6 +174,15 @@ def main() -> None:
             with loaded(history, redactor) as place:
                 examples.collect(data, place)
     examples.report()
+    if args.locomo:
+        history, questions = locomo.load(args.locomo)
+        asked = [
+            (q.project, q.text, {make_id("codex", id) for id in q.evidence}) for q in questions
+        ]
+        with loaded(history, redactor) as place:
+            print(
+                "finding.CONTEXT:", fit(examples.context + context_examples(place, asked), 0.0005)
+            )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from afterword.memory import PERSONAL, Place
+from afterword.notes.marks import MARK, NOTE
 from afterword.privacy.printable import one_line
 from afterword.protocol.recall import Verdict
 from afterword.recall import gate, packing, shortlist
@@ -44,6 +45,9 @@ def choose(
     shard = index.shard([*vault.projects.group(place.project), PERSONAL])
     if not shard.size:
         return Choice()
+    # Read now: the first reading waits for the writer, which may be waiting for the shard.
+    vault.records.latest(NOTE)
+    vault.records.latest(MARK)
     with candidates.begin(index, shard, query, deadline) as search:
         allowed = recallable(shard, session)
         pool = search.pool(allowed, shortlist.POOL)

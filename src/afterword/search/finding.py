@@ -11,23 +11,27 @@ from afterword.search.candidates import Search
 from afterword.search.index import Index
 from afterword.search.query import Query
 from afterword.search.ranking import Hit
-from afterword.search.shard import Floats, Mask, Rows, largest
+from afterword.search.shard import Floats, Mask, Rows
 from afterword.vault.memories import Selection
 from afterword.vault.store import Vault
 
-# What a memory gains from the match of those around it, and from its label. benchmarks/locomo.py
+# What a memory gains from the match of those around it, and from its label. benchmarks/fitting.py
 CONTEXT = {
-    "before": 0.3,
-    "after": 0.15,
-    "two before": 0.25,
-    "session": 0.9,
-    "label": 4.0,
-    "opening": 1.5,
-    "length": 1.0,
+    "score": 0.2,
+    "match": 0.28,
+    "in period": 3.0,
+    "before": 0.16,
+    "after": 0.08,
+    "two before": 0.13,
+    "session": 0.5,
+    "label": 2.2,
+    "opening": 0.8,
+    "length": 0.8,
 }
 _DEPTH = 100
 _SEEDS = 12  # The best memories, whose neighbours become candidates too.
 _UNRELATED = 4.0  # A match below this, with no word in common, is chance.
+_NEARLY = 0.85
 _WHOLE_CHARS = 500
 _ASKED_CHARS = 200
 
@@ -45,7 +49,7 @@ def find(vault: Vault, index: Index, text: str, selection: Selection, limit: int
         hits, context = gather(search, candidates.selected(search.shard, selection), limit)
         if not hits:
             return []
-        scores = np.array([hit.score for hit in hits]) + ranking.weigh(context, CONTEXT)
+        scores = ranking.weigh(context, CONTEXT)
     found = (
         (vault.memories.get(hits[at].id), at) for at in np.argsort(-scores, kind="stable")[:limit]
     )
@@ -57,12 +61,12 @@ def gather(search: Search, allowed: Mask, limit: int) -> tuple[list[Hit], dict[s
     shard, depth = search.shard, _DEPTH + 3 * limit
     pool = search.pool(allowed, 2 * depth)
     rows = pool[np.argsort(-search.quick(pool, shard.vectors(pool)), kind="stable")]
+    seeds = shard.first[rows[:_SEEDS]]
     # Memories are counted, so that one long answer cannot crowd out the rest.
     firsts = np.sort(np.unique(shard.first[rows], return_index=True)[1])
     rows = np.union1d(rows[:depth], rows[firsts[:limit]])
-    seeds = shard.first[pool[largest(search.quick(pool, shard.vectors(pool)), _SEEDS)]]
     order = _in_session_order(search, allowed, rows)
-    places = np.flatnonzero(np.isin(order, seeds))[:, None] + np.array([-1, 1, 2])
+    places = np.flatnonzero(np.isin(order, seeds))[:, None] + np.array([-2, -1, 1, 2])
     neighbours = order[places[(places >= 0) & (places < len(order))]]
     ranked = ranking.rank(search, np.union1d(rows, neighbours))
     floor = _UNRELATED * any(probe.weights for probe in search.probes)
@@ -71,6 +75,12 @@ def gather(search: Search, allowed: Mask, limit: int) -> tuple[list[Hit], dict[s
         hit for hit, shared in zip(ranked, covered, strict=True) if shared or hit.match > floor
     ]
     hits = list({hit.id: hit for hit in reversed(related)}.values())[::-1]
+    if search.query.period and hits:
+        # A time narrows the search, unless what was asked for is plainly from another.
+        dated = search.in_period(np.array([hit.row for hit in hits]))
+        inside = [hit for hit, within in zip(hits, dated, strict=True) if within]
+        if inside and max(hit.match for hit in inside) >= _NEARLY * max(hit.match for hit in hits):
+            hits = inside
     return hits, _context(search, hits, order) if hits else {}
 
 
@@ -103,6 +113,9 @@ def _context(search: Search, hits: list[Hit], order: Rows) -> dict[str, Floats]:
     best = {s: m for m, s in sorted(zip(match.tolist(), sessions, strict=True)) if s}
     labels = [words.number(passages.label_term(t)) for p in search.probes for t in p.weights]
     found = {
+        "score": [hit.score for hit in hits],
+        "match": match,
+        "in period": search.in_period(rows),
         "before": beside(-1),
         "after": beside(1),
         "two before": beside(-2),

@@ -4,6 +4,21 @@ import re
 
 from afterword.search import words
 
+_PUNCTUATION = str.maketrans(dict.fromkeys('.,:;!?()*`"', " ") | {"’": "'"})
+
+
+class _Cues:
+    """Words and phrases to look for. Every passage is checked, and a regex is too slow for that."""
+
+    def __init__(self, single: str, phrases: str) -> None:
+        self._words = frozenset(single.split())
+        self._phrases = [f" {phrase} " for phrase in phrases.split(",")]
+
+    def search(self, text: str) -> bool:
+        found = text.lower().translate(_PUNCTUATION).split()
+        line = f" {' '.join(found)} "
+        return not self._words.isdisjoint(found) or any(p in line for p in self._phrases)
+
 
 def _terms(text: str) -> frozenset[str]:
     return frozenset(words.terms(text))
@@ -50,18 +65,18 @@ _POINTING = re.compile(
     r"|\b(?:it|its|that|those|them|they|there|these|this|the same)\b",
     re.IGNORECASE,
 )
-_CHANGING = re.compile(
-    r"\b(?:no longer|any ?more|instead|from now on|going forward|these days|used to|previously"
-    r"|(?:switch|mov|migrat|replac|renam|chang|rais|lower|reduc|increas|bump|dropp|remov|retir"
-    r"|revert|supersed|deprecat|swapp|upgrad|downgrad|shorten|extend|tighten|relax|ditch|scrapp)"
-    r"(?:ed|ing)|is gone|are gone|now|old|earlier|former(?:ly)?|actually|turn(?:s|ed) out|wrong"
-    r"|scratch that|down (?:to|from)|up (?:to|from))\b",
-    re.IGNORECASE,
+_CHANGING = _Cues(
+    """anymore instead previously now old earlier former formerly actually wrong switched switching
+    moved moving migrated migrating replaced replacing renamed renaming changed changing raised
+    raising lowered lowering reduced reducing increased increasing bumped dropped dropping removed
+    removing retired reverted superseded deprecated swapped upgraded downgraded shortened extended
+    tightened relaxed ditched scrapped gone""",
+    "no longer,any more,going forward,these days,used to,turns out,turned out,scratch that,"
+    "down to,down from,up to,up from",
 )
-_RULING = re.compile(
-    r"\b(?:always|never|must|from (?:now|here) on|ha(?:s|ve) to|do not|don'?t|only|rule|policy"
-    r"|convention|instead of|rather than|decided|agreed)\b",
-    re.IGNORECASE,
+_RULING = _Cues(
+    "always never must don't dont only rule policy convention decided agreed",
+    "from now on,from here on,has to,have to,do not,instead of,rather than",
 )
 _DIRECTING = re.compile(r"\b(?:always|never|must|from now on|going forward)\b", re.IGNORECASE)
 _RECOLLECTING = re.compile(
@@ -124,11 +139,11 @@ def leans_on_context(prompt: str) -> bool:
 
 
 def tells_of_change(text: str) -> bool:
-    return bool(_CHANGING.search(text))
+    return _CHANGING.search(text)
 
 
 def states_rule(text: str) -> bool:
-    return bool(_RULING.search(text))
+    return _RULING.search(text)
 
 
 def directs(prompt: str) -> bool:

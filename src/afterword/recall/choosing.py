@@ -19,6 +19,7 @@ from afterword.search.query import Query
 from afterword.search.shard import Mask, Shard
 from afterword.vault.store import Vault
 
+_NO_ROOM = "left out for what is likelier to help, or says the same, within the budget"
 _LOGGED_CHARS = 120
 _LAST_PROMPT_CHARS = 300
 
@@ -57,15 +58,11 @@ def choose(
     asked = {term: weight for probe in search.probes for term, weight in probe.weights.items()}
     packing.pack(contest.contenders, asked, budget)
     taken = _in_order([contender for contender in contest.contenders if contender.taken])
-    left = [contender for contender in contest.contenders if not contender.taken]
-    for contender in left:
-        contender.reason = (
-            "passed over for what is likelier to help, or says the same, within the budget"
-        )
+    left = sorted((c for c in contest.entered.values() if not c.taken), key=lambda c: -c.score)
     return Choice(
         tuple(contender.excerpt() for contender in taken),
         tuple(map(_verdict, taken)),
-        tuple(map(_verdict, sorted([*left, *contest.refused], key=lambda c: -c.score))),
+        tuple(map(_verdict, left)),
     )
 
 
@@ -101,6 +98,6 @@ def _in_order(taken: list[Contender]) -> list[Contender]:
 
 
 def _verdict(contender: Contender) -> Verdict:
-    passage, _ = max(contender.passages.values(), key=lambda pair: pair[1])
-    text = one_line(passage.text, _LOGGED_CHARS)
-    return Verdict(contender.memory.id, contender.reason, round(contender.score, 1), text)
+    reason = contender.reason if contender.taken else contender.refusal or _NO_ROOM
+    text = one_line(contender.passages[contender.best][0].text, _LOGGED_CHARS)
+    return Verdict(contender.memory.id, reason, round(contender.score, 1), text)

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from afterword.memory import SHORT_ID, Note, Turn
+from afterword.memory import SHORT_ID, Memory, Note, Turn
 from afterword.notes import marks
 from afterword.recall import revisions, sources
 from afterword.recall.packing import Contender
 from afterword.recall.session import Session
-from afterword.search import ranking, words
+from afterword.search import ranking
 from afterword.search.candidates import Search
 from afterword.search.index import tag
 from afterword.search.ranking import Hit
@@ -26,6 +26,8 @@ _MOST_CHECKED = 2
 _MAY_REVISE = 0.05  # and those from which a later one joins it, or has to.
 _REVISES = 0.7
 _LONG_MEMORY = 4  # Passages. Another part of a memory this long may be injected later.
+_ANOTHER_PART = 0.5  # The chance from which it is.
+_MUTED = "muted"
 
 
 class Contest:
@@ -35,75 +37,80 @@ class Contest:
         self._vault, self._search, self._session = vault, search, session
         self._pool, self._allowed = pool, allowed
         self._sources = sources.notes_by_turn(vault)
-        self._entered: dict[str, Contender] = {}
-        self._hits: dict[str, Hit] = {}
-        self._refusals: dict[str, str] = {}
+        self.entered: dict[str, Contender] = {}
 
     @property
     def contenders(self) -> list[Contender]:
-        return [c for id, c in self._entered.items() if id not in self._refusals]
-
-    @property
-    def refused(self) -> list[Contender]:
-        return [c for id, c in self._entered.items() if id in self._refusals]
+        return [contender for contender in self.entered.values() if not contender.refusal]
 
     def run(self, hits: list[Hit], bar: float) -> None:
         leading = list(dict.fromkeys(hit.id for hit in hits))[:_MOST_MEMORIES]
         self._enter([hit for hit in hits if hit.id in leading])
         for contender in self.contenders:
-            self._check_marks(contender)
+            self._prefer_notes(contender)
         self._weigh(bar)
-        likeliest = sorted(self.contenders, key=lambda c: -c.chance)
-        for place, contender in enumerate(likeliest):
+        for place, contender in enumerate(sorted(self.contenders, key=lambda c: -c.chance)):
             self._follow_sequel(contender)
             if place < _MOST_CHECKED and contender.chance >= _REVISED_FROM:
                 self._follow_revisions(contender, wide=place == 0)
         for contender in self.contenders:
-            self._check_marks(contender)
+            self._prefer_notes(contender)
             self._check_novelty(contender)
-        self._settle_needs()
+        # Latest first, so that a refusal passes down a chain of revisions.
+        for contender in sorted(self.contenders, key=lambda c: -c.memory.time):
+            if contender.needs and contender.needs.refusal:
+                contender.refusal = f"revised by {_short(contender.needs.memory)}"
 
-    def _enter(self, hits: list[Hit]) -> None:
+    def _enter(self, hits: list[Hit]) -> Contender | None:
+        """Returns the contender of the first."""
         for hit in hits:
-            if hit.id not in self._entered and (memory := self._vault.memories.get(hit.id)):
-                self._entered[hit.id], self._hits[hit.id] = Contender(memory, hit.score, {}), hit
-            if contender := self._entered.get(hit.id):
+            if hit.id not in self.entered and (memory := self._vault.memories.get(hit.id)):
+                muted = _MUTED if marks.value(self._vault, hit.id, "muted") else ""
+                self.entered[hit.id] = Contender(memory, hit, hit.score, {}, refusal=muted)
+            if contender := self.entered.get(hit.id):
                 number = hit.row - int(self._search.shard.first[hit.row])
                 contender.passages.setdefault(number, (hit.passage, hit.score))
+        return self.entered.get(hits[0].id) if hits else None
 
-    def _refuse(self, contender: Contender, reason: str) -> None:
-        if self._refusals.setdefault(contender.memory.id, reason) == reason:
-            contender.reason = reason
-
-    def _check_marks(self, contender: Contender) -> None:
-        if marks.value(self._vault, contender.memory.id, "muted"):
-            self._refuse(contender, "muted")
-        for note in self._sources.get(contender.memory.id, ()):
-            if marks.replaced_by(self._vault, note):
-                self._refuse(contender, f"led to the note {note.id[:SHORT_ID]}, since replaced")
-            elif (rival := self._entered.get(note.id)) or note.id in self._session.shown:
-                self._refuse(contender, f"the note {note.id[:SHORT_ID]} came from it")
-                if rival:
-                    rival.score = max(rival.score, contender.score)
+    def _prefer_notes(self, turn: Contender) -> None:
+        """A note stands for the turn that it came from, and so does the note that replaced it."""
+        for note in self._sources.get(turn.memory.id, ()):
+            current = (
+                marks.history(self._vault, note)[0]
+                if marks.replaced_by(self._vault, note)
+                else note
+            )
+            if current is not note:
+                turn.refusal = f"it led to the note {_short(note)}, which was replaced"
+                self._enter(self._skim(self._rows(current), turn.score))
+            elif note.id in self.entered or note.id in self._session.shown:
+                turn.refusal = f"the note {_short(note)} came from it"
+            if rival := self.entered.get(current.id):
+                rival.score, rival.chance = (
+                    max(rival.score, turn.score),
+                    max(rival.chance, turn.chance),
+                )
+                rival.reason = rival.reason or f"stands for {_short(turn.memory)}"
 
     def _weigh(self, bar: float) -> None:
         """What the session has already takes its share, so that nothing weaker fills its place."""
-        best = max((contender.score for contender in self.contenders), default=0)
-        odds = [math.exp((c.score - best) / _TEMPERATURE) for c in self.contenders]
-        for contender, each in zip(self.contenders, odds, strict=True):
+        contenders = self.contenders
+        best = max((contender.score for contender in contenders), default=0)
+        odds = [math.exp((contender.score - best) / _TEMPERATURE) for contender in contenders]
+        for contender, each in zip(contenders, odds, strict=True):
             contender.chance = each / sum(odds)
             scored = f"score {contender.score:.1f}"
-            contender.reason = f"{self._match(contender)} ({scored}, bar {bar:.1f})"
             if best < bar or contender.score < bar - _BELOW_BAR:
-                self._refuse(contender, f"too weak a match ({scored}, bar {bar:.1f})")
+                contender.refusal = f"too weak a match ({scored}, bar {bar:.1f})"
             elif contender.chance < _LEAST_CHANCE and contender.score < best:
-                self._refuse(contender, f"far behind the best match ({scored} against {best:.1f})")
-
-    def _match(self, contender: Contender) -> str:
-        held = words.terms(self._hits[contender.memory.id].passage.searched)
-        asked = (word for text in self._search.query.segments[:2] for word in words.split(text))
-        shared = dict.fromkeys(w.strip("?.,:;!\"'()`") for w in asked if held & words.word_terms(w))
-        return f"shares {len(shared)} of the prompt's words" if shared else "close in meaning"
+                contender.refusal = f"far behind the best match ({scored} against {best:.1f})"
+            elif contender.score < bar:
+                contender.reason = f"close behind a match that passed ({scored}, bar {bar:.1f})"
+            else:
+                shared = self._search.coverage(np.array([contender.hit.row]))[0]
+                how = "in words and meaning" if shared else "in meaning"
+                how = how if self._search.index.encoder else "in words"
+                contender.reason = f"matches the prompt {how} ({scored}, bar {bar:.1f})"
 
     def _follow_sequel(self, contender: Contender) -> None:
         turn = contender.memory
@@ -112,69 +119,74 @@ class Contest:
         following = self._vault.memories.beside(turn, later=True)
         if not isinstance(following, Turn) or not (how := revisions.sequel(turn, following)):
             return
-        rows = np.flatnonzero((self._search.shard.memory == tag(following.id)) & self._allowed)
-        if later := self._bring_in(rows[:_LONG_MEMORY], contender, 1.0):
-            self._link(contender, later, f"{how} by {following.id[:SHORT_ID]}")
+        if later := self._bring_in(self._rows(following), contender, 1.0):
+            self._link(contender, later, f"{how} by {_short(following)}")
             self._follow_sequel(later)
 
     def _follow_revisions(self, contender: Contender, *, wide: bool, again: bool = True) -> None:
-        shard, hit = self._search.shard, self._hits[contender.memory.id]
+        search, shard = self._search, self._search.shard
         rows = revisions.likely(
-            self._search, self._pool, self._allowed, hit, contender.memory, wide=wide
+            search, self._pool, self._allowed, contender.hit, contender.memory, wide=wide
         )
         by_memory: dict[int, dict[int, float]] = {}
         for row, chance in rows.items():
             by_memory.setdefault(int(shard.first[row]), {})[row] = chance
-        for chances in sorted(by_memory.values(), key=lambda c: -sum(c.values()))[:2]:
+        for first, chances in sorted(by_memory.items(), key=lambda m: -sum(m[1].values()))[:2]:
             if (chance := sum(chances.values())) < _MAY_REVISE:
                 break
-            later = self._bring_in(np.array(sorted(chances)), contender, chance, chances)
-            if not later or chance < _REVISES:
+            if not (later := self._bring_in(np.array(sorted(chances)), contender, chance)):
                 continue
-            if not contender.needs:
-                self._link(contender, later, f"earlier, see {later.memory.id[:SHORT_ID]}")
-            if again:  # A fact can change twice.
-                self._follow_revisions(later, wide=False, again=False)
+            # Of a revising memory, quote what speaks of the same things as the earlier one.
+            for number, (passage, score) in later.passages.items():
+                later.passages[number] = passage, score + chances.get(first + number, 0) / chance
+            if chance >= _REVISES and not contender.needs:
+                self._link(contender, later, f"earlier, see {_short(later.memory)}")
+                if again:  # A fact can change twice.
+                    self._follow_revisions(later, wide=False, again=False)
 
-    def _bring_in(
-        self, rows: Rows, earlier: Contender, chance: float, by_row: dict[int, float] | None = None
-    ) -> Contender | None:
-        if not (hits := ranking.rank(self._search, rows)):
+    def _bring_in(self, rows: Rows, earlier: Contender, chance: float) -> Contender | None:
+        """Enter a later memory on the strength of an earlier one, however it matches the prompt."""
+        shard = self._search.shard
+        known = (
+            c
+            for c in self.entered.values()
+            if len(rows) and shard.first[c.hit.row] == shard.first[rows[0]]
+        )
+        later = self._enter(self._skim(rows, next(known, earlier).score))
+        if not later or later.refusal == _MUTED:
             return None
-        self._enter(hits)
-        if not (later := self._entered.get(hits[0].id)):
-            return None
-        if by_row:
-            self._favour(later, by_row)
-        if self._refusals.pop(later.memory.id, None) or not later.reason:
-            later.reason, later.chance = f"may revise {earlier.memory.id[:SHORT_ID]}", 0
+        if later.refusal or not later.reason:
+            later.reason, later.refusal, later.chance = (
+                f"may revise {_short(earlier.memory)}",
+                "",
+                0,
+            )
         later.chance = min(1, later.chance + earlier.chance * chance)
         return later
 
-    def _favour(self, later: Contender, by_row: dict[int, float]) -> None:
-        """Of a revising memory, quote what speaks of the same things as the earlier one."""
-        first, total = int(self._search.shard.first[next(iter(by_row))]), sum(by_row.values())
-        for number, (passage, score) in later.passages.items():
-            later.passages[number] = passage, score + by_row.get(first + number, 0) / total
-
     def _link(self, earlier: Contender, later: Contender, remark: str) -> None:
         if isinstance(later.memory, Note) and isinstance(earlier.memory, Turn):
-            self._refuse(earlier, f"the later note {later.memory.id[:SHORT_ID]} covers it")
+            earlier.refusal = f"the later note {_short(later.memory)} covers it"
         earlier.needs, earlier.remarks = later, (*earlier.remarks, remark)
 
     def _check_novelty(self, contender: Contender) -> None:
         # The host keeps what we injected until it compacts, so a repeat only costs tokens.
-        if (shown := self._session.shown.get(contender.memory.id)) is None:
+        if contender.refusal or (shown := self._session.shown.get(contender.memory.id)) is None:
             return
-        shard, row = self._search.shard, self._hits[contender.memory.id].row
+        shard, row = self._search.shard, contender.hit.row
         long = shard.end[row] - shard.first[row] >= _LONG_MEMORY
-        if long and row - shard.first[row] not in shown and contender.chance > 0.5:
+        if long and row - shard.first[row] not in shown and contender.chance > _ANOTHER_PART:
             contender.passages = {n: p for n, p in contender.passages.items() if n not in shown}
         else:
-            self._refuse(contender, "this session has it already")
+            contender.refusal = "this session has it already"
 
-    def _settle_needs(self) -> None:
-        """Latest first, so that a refusal passes down a chain of revisions."""
-        for contender in sorted(self.contenders, key=lambda c: -c.memory.time):
-            if (later := contender.needs) and later.memory.id in self._refusals:
-                self._refuse(contender, f"revised by {later.memory.id[:SHORT_ID]}")
+    def _rows(self, memory: Memory) -> Rows:
+        rows = np.flatnonzero(self._search.shard.memory == tag(memory.id))
+        return rows.compress(self._allowed[rows])[:_LONG_MEMORY]
+
+    def _skim(self, rows: Rows, score: float) -> list[Hit]:
+        return ranking.skim(self._search, rows, score) if len(rows) else []
+
+
+def _short(memory: Memory) -> str:
+    return memory.id[:SHORT_ID]

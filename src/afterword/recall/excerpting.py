@@ -29,17 +29,14 @@ TELLS = {
 
 _SHORTEST = 30
 _NAME = re.compile(r"[a-z][A-Z]|\w_\w|\*\*|(?<=[a-z] )[A-Z]\w")
-_PROCESS = re.compile(
-    r"\b(?:I (?:ran|checked|tested|added|updated|changed|also|have|did|read|started|began|left)"
-    r"|tests?|suite|pass(?:es|ed)?|green|commit\w*)\b",
-    re.IGNORECASE,
-)
+_NUMBER = re.compile(r"\d")
 
 
 class Sentence(NamedTuple):
     passage: int  # Its passage's place in the memory,
     place: int  # and its own in the passage.
     text: str
+    terms: set[str]
     signals: dict[str, float]
 
 
@@ -53,8 +50,12 @@ def sentences(
             number,
             place,
             text,
+            terms,
             signals
-            | {"passage": score - best, "coverage": sum(asked.get(t, 0) for t in terms) / total},
+            | {
+                "passage": score - best,
+                "coverage": sum(asked[t] for t in terms & asked.keys()) / total,
+            },
         )
         for number, (passage, score) in found.items()
         for place, (text, terms, signals) in enumerate(_cut(passage))
@@ -93,10 +94,10 @@ def _cut(passage: Passage) -> list[tuple[str, set[str], dict[str, float]]]:
                 "place": place / len(texts),
                 "code": min(text.count("`") // 2, 2) / 2,
                 "name": bool(_NAME.search(text)),
-                "number": any(map(str.isdigit, text)),
+                "number": bool(_NUMBER.search(text)),
                 "rule": phrasing.states_rule(text),
                 "change": phrasing.tells_of_change(text),
-                "process": bool(_PROCESS.search(text)),
+                "process": phrasing.reports_work(text),
                 "outcome": passage.source == "outcome",
                 "prompt": passage.source == "prompt",
             },

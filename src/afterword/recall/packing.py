@@ -1,13 +1,15 @@
 """Fitting the chosen memories into the budget."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from afterword.memory import Memory
 from afterword.recall import excerpting, frame
 from afterword.recall.excerpting import Sentence
 from afterword.recall.frame import Excerpt
-from afterword.search import words
 from afterword.search.passages import Passage
+from afterword.search.ranking import Hit
 
 # benchmarks/recall.py
 _WORTH_A_CHARACTER = 1.6e-4  # The chance of helping that each character has to buy.
@@ -16,18 +18,25 @@ _SAME_WORDS = 0.8
 _WHOLE_FROM = 0.4  # A memory this likely to help has its best passage quoted whole.
 
 
-@dataclass
+@dataclass(eq=False)
 class Contender:
     """A memory that may be injected."""
 
     memory: Memory
+    hit: Hit  # Its best.
     score: float
     passages: dict[int, tuple[Passage, float]]  # With their scores, by place in the memory.
     chance: float = 0.0  # That it is the one that helps.
     reason: str = ""
+    refusal: str = ""  # Why it may not be injected.
     remarks: tuple[str, ...] = ()
     needs: "Contender | None" = None  # It is never injected without this, which revises it.
     taken: dict[int, set[int]] = field(default_factory=dict)  # Sentences, by passage.
+
+    @property
+    def best(self) -> int:
+        """The place of its best passage."""
+        return max(self.passages, key=lambda number: self.passages[number][1])
 
     def excerpt(self) -> Excerpt:
         numbers = tuple(sorted(self.taken))
@@ -37,54 +46,57 @@ class Contender:
 
 def pack(contenders: list[Contender], asked: dict[str, float], budget: int) -> None:
     """Fill in what is taken of each: the most likely sentences for their length first."""
-    offers: list[tuple[float, Contender, Sentence]] = []
-    for contender in contenders:
-        sentences = excerpting.sentences(contender.passages, asked)
-        label = _LABEL_SHARE * frame.label_chars(
-            contender.memory, next(iter(contender.passages.values()))[0]
-        )
-        for sentence, share in zip(sentences, excerpting.shares(sentences), strict=True):
-            rate = contender.chance * share / (len(sentence.text) + label)
-            offers.append((rate, contender, sentence))
-    offers.sort(key=lambda offer: -offer[0])
-    room = budget - frame.FRAME_CHARS
-    said: list[set[str]] = []
+    offers = sorted((o for c in contenders for o in _offers(c, asked)), key=lambda o: -o.rate)
+    packer = _Packer(offers, budget - frame.FRAME_CHARS)
+    for offer in offers:
+        if offer.contender.chance >= _WHOLE_FROM and offer.sentence.passage == offer.contender.best:
+            packer.take(offer)
+    for offer in offers:
+        if offer.rate >= _WORTH_A_CHARACTER or not packer.said:
+            packer.take(offer)
 
-    def take(contender: Contender, sentence: Sentence) -> bool:
-        nonlocal room
+
+class _Offer(NamedTuple):
+    rate: float  # The chance that it helps, for each character.
+    contender: Contender
+    sentence: Sentence
+    label_chars: int  # Paid with the first sentence of a memory.
+
+
+def _offers(contender: Contender, asked: dict[str, float]) -> Iterator[_Offer]:
+    label = max(frame.label_chars(contender.memory, p) for p, _ in contender.passages.values())
+    label += sum(len(remark) + 2 for remark in contender.remarks)
+    sentences = excerpting.sentences(contender.passages, asked)
+    for sentence, share in zip(sentences, excerpting.shares(sentences), strict=True):
+        rate = contender.chance * share / (len(sentence.text) + _LABEL_SHARE * label)
+        yield _Offer(rate, contender, sentence, label)
+
+
+class _Packer:
+    def __init__(self, offers: list[_Offer], room: int) -> None:
+        self._offers, self._room = offers, room
+        self.said: list[set[str]] = []
+
+    def take(self, offer: _Offer) -> bool:
+        _, contender, sentence, label = offer
         if sentence.place in contender.taken.get(sentence.passage, ()):
             return True
-        terms = words.terms(sentence.text)
-        if any(_repeats(terms, other) for other in said):
+        cost = len(sentence.text) + frame.JOINT_CHARS + label * (not contender.taken)
+        if cost > self._room:
             return False
-        if not contender.taken and (reviser := contender.needs):
-            best = (s for _, c, s in offers if c is reviser)
-            if not reviser.taken and not any(take(reviser, s) for s in best):
-                return False
-        cost = len(sentence.text) + frame.JOINT_CHARS
-        if not contender.taken:
-            cost += frame.label_chars(contender.memory, contender.passages[sentence.passage][0])
-            cost += sum(len(remark) + 2 for remark in contender.remarks)
-        if cost > room:
+        if (reviser := contender.needs) and not reviser.taken:
+            wanted = (other for other in self._offers if other.contender is reviser)
+            return any(map(self.take, wanted)) and self.take(offer)
+        if any(_repeats(sentence.terms, other) for other in self.said):
             return False
-        room -= cost
+        self._room -= cost
         contender.taken.setdefault(sentence.passage, set()).add(sentence.place)
-        said.append(terms)
+        self.said.append(sentence.terms)
         return True
-
-    for contender in contenders:
-        if contender.chance >= _WHOLE_FROM:
-            best = max(contender.passages, key=lambda number: contender.passages[number][1])
-            for _, owner, sentence in offers:
-                if owner is contender and sentence.passage == best:
-                    take(contender, sentence)
-    for rate, contender, sentence in offers:
-        if rate >= _WORTH_A_CHARACTER or not said:
-            take(contender, sentence)
 
 
 def _repeats(terms: set[str], other: set[str]) -> bool:
     """A sentence that differs in a number says something else."""
-    if any(term[0].isdigit() for term in terms ^ other):
-        return False
-    return len(terms & other) > _SAME_WORDS * len(terms | other)
+    shared = len(terms & other)
+    alike = shared > _SAME_WORDS * (len(terms) + len(other) - shared)
+    return alike and not any(term[0].isdigit() for term in terms ^ other)

@@ -1,6 +1,7 @@
 """What a text's wording says about it. The word lists are English, and silent on other text."""
 
 import re
+from functools import lru_cache
 
 from afterword.search import words
 
@@ -15,9 +16,14 @@ class _Cues:
         self._phrases = [f" {phrase} " for phrase in phrases.split(",")]
 
     def search(self, text: str) -> bool:
-        found = text.lower().translate(_PUNCTUATION).split()
-        line = f" {' '.join(found)} "
-        return not self._words.isdisjoint(found) or any(p in line for p in self._phrases)
+        found, line = _plain(text)
+        return not self._words.isdisjoint(found) or any(map(line.__contains__, self._phrases))
+
+
+@lru_cache(maxsize=4)
+def _plain(text: str) -> tuple[list[str], str]:
+    found = text.lower().translate(_PUNCTUATION).split()
+    return found, f" {' '.join(found)} "
 
 
 def _terms(text: str) -> frozenset[str]:
@@ -77,6 +83,11 @@ _CHANGING = _Cues(
 _RULING = _Cues(
     "always never must don't dont only rule policy convention decided agreed",
     "from now on,from here on,has to,have to,do not,instead of,rather than",
+)
+_REPORTING = _Cues(
+    "test tests suite pass passes passed green commit commits committed",
+    "i ran,i checked,i tested,i added,i updated,i changed,i also,i have,i did,i read,i started,"
+    "i began,i left",
 )
 _DIRECTING = re.compile(r"\b(?:always|never|must|from now on|going forward)\b", re.IGNORECASE)
 _RECOLLECTING = re.compile(
@@ -144,6 +155,11 @@ def tells_of_change(text: str) -> bool:
 
 def states_rule(text: str) -> bool:
     return _RULING.search(text)
+
+
+def reports_work(text: str) -> bool:
+    """It tells what was done, as in "I ran the tests", rather than what is so."""
+    return _REPORTING.search(text)
 
 
 def directs(prompt: str) -> bool:

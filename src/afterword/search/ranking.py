@@ -26,6 +26,7 @@ WORTH = {"commonplace": -3.0, "length": 1.2, "rule": 0.7, "directive": 1.3, "cho
 # Set by hand: the benchmark's sets have neither notes nor dates.
 GIVEN = {"note": 1.5, "in period": 4.0}
 
+_QUICK_SCALE = 7.0  # Points of score for one of `Search.quick`, among passages of one memory.
 _REACH = 3  # Passages on each side that stand for the memory, so that size alone is no merit.
 _SIGN_LENGTH = 0.8  # A unit vector's product with its own signs, over the root of its dimensions.
 _USUAL_COMMONPLACE, _MOST_COMMONPLACE = 0.17, 0.35
@@ -61,6 +62,20 @@ def rank(search: Search, rows: Rows) -> list[Hit]:
     order = np.lexsort((-found.rows, -scores.round(4))).tolist()
     columns = found.rows.tolist(), scores.tolist(), match.tolist()
     return [Hit(*found.stored[at][:2], *(column[at] for column in columns)) for at in order]
+
+
+def skim(search: Search, rows: Rows, score: float) -> list[Hit]:
+    """Passages of one memory that is wanted anyway, best first, at a tenth of the cost of `rank`.
+
+    The best gets `score`.
+    """
+    quick = search.quick(rows, search.shard.vectors(rows))
+    scores = (score + _QUICK_SCALE * (quick - quick.max())).tolist()
+    numbers = search.shard.n[rows].tolist()
+    stored = search.index.read(numbers)
+    found = zip(numbers, rows.tolist(), scores, strict=True)
+    hits = [Hit(*stored[n][:2], row, each, each) for n, row, each in found if n in stored]
+    return sorted(hits, key=lambda hit: -hit.score)
 
 
 def signals(search: Search, rows: Rows) -> Signals | None:

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numkong
 import numpy as np
 from numpy.typing import NDArray
 
@@ -115,19 +114,18 @@ class Shard:
         usable = allowed & self.embedded
         if self.size <= limit or not usable.any():
             return np.flatnonzero(usable)
-        distances = np.empty((1, self.size), np.uint32)
-        signs = self._arrays["signs"][: self.size]
-        numkong.cdist(np.packbits(vector > 0)[None], signs, "hamming", dtype="uint1", out=distances)
-        closeness = (len(vector) + 1 - distances[0]) * usable
-        return largest(closeness, limit)
+        agreeing = np.zeros(self.size, np.uint16)
+        for column, word in zip(self._arrays["signs"].T, _signs(vector[None])[0], strict=True):
+            agreeing += np.bitwise_count(column[: self.size] ^ ~word)
+        return largest(agreeing * usable, limit)
 
     def _set_vectors(self, rows: Rows, packed: bytes) -> None:
         if not len(rows):
             return
         vectors = np.frombuffer(packed, np.int8).reshape(len(rows), -1)
-        for name, values in (("vectors", vectors), ("signs", np.packbits(vectors > 0, axis=1))):
+        for name, values in (("vectors", vectors), ("signs", _signs(vectors))):
             if name not in self._arrays:
-                self._arrays[name] = np.zeros((self._capacity, values.shape[1]), values.dtype)
+                self._arrays[name] = self._room_for(name, values)
             self._arrays[name][rows] = values
         self.embedded[rows] = True
         if self.size < _CENTRE_ROWS or len(rows) > 1 or rows[0] % 64 == 0:
@@ -137,15 +135,26 @@ class Shard:
         if size > self._capacity:
             self._capacity = 2 * size  # Rows that are never written take no memory.
             for name, old in self._arrays.items():
-                self._arrays[name] = np.zeros((self._capacity, *old.shape[1:]), old.dtype)
+                self._arrays[name] = self._room_for(name, old)
                 self._arrays[name][: self.size] = old[: self.size]
         self.size = size
         self._expose()
+
+    def _room_for(self, name: str, like: NDArray[Any]) -> NDArray[Any]:
+        shape = self._capacity, *like.shape[1:]
+        # Signs are scanned a column at a time, and vectors read a row at a time.
+        return np.zeros(shape, like.dtype, "F" if name == "signs" else "C")
 
     def _expose(self) -> None:
         for name, array in self._arrays.items():
             if array.ndim == 1:
                 setattr(self, name, array[: self.size])
+
+
+def _signs(vectors: NDArray[Any]) -> NDArray[np.uint64]:
+    bits = np.zeros((len(vectors), -(-vectors.shape[1] // 64) * 64), bool)
+    bits[:, : vectors.shape[1]] = vectors > 0
+    return np.packbits(bits, axis=1).view(np.uint64)
 
 
 def largest(values: NDArray[Any], limit: int) -> Rows:

@@ -64,8 +64,9 @@ def test_each_skill_loads_and_its_tools_need_no_approval(codex, world):
 @pytest.mark.parametrize(("remind", "requests"), [("prompt", [1] * 5), ("stop", [1, 1, 2, 1, 1])])
 def test_each_kind_of_reminder_comes_exactly_once(codex, world, remind, requests):
     world.configure(remind=remind)
-    with codex.session() as session:
-        runs = [session.say(f"Step {n}.", answer(f"Did step {n}.")) for n in range(5)]
+    runs = [codex.run("Step 0.")]
+    for n in range(1, 5):
+        runs.append(codex.run(f"Step {n}.", answer(f"Did step {n}."), resume=runs[0].session))
     assert [len(run.requests) for run in runs] == requests
     assert runs[-1].requests[-1].text().count(REMINDER) == 1
     assert "Step 2.\n\nDid step 2." in world.texts()

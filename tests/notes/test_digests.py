@@ -72,6 +72,11 @@ def test_a_broken_manifest_is_passed_over(world, gate, text):
     assert set(digests(world, gate)) == {"stack", "layout", "ci"}
 
 
+def test_a_manifest_that_does_not_parse_is_named(world, gate):
+    track(world, {"package.json": '{"scripts": {},}', "pyproject.toml": ""})
+    assert "syntax error: package.json." in digests(world, gate)["stack"]
+
+
 def test_only_tracked_files_are_read_and_secrets_are_taken_out(world, gate):
     (world.root / "outside").write_text("test:\n\tcanary")
     (world.repo / "Makefile").symlink_to(world.root / "outside")

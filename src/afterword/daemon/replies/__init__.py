@@ -1,9 +1,10 @@
 """What an event is answered with. Each module here adds its part to the exchange, or nothing."""
 
-from afterword.daemon.replies import briefing, recalling, reminding, saves
+from afterword.daemon.replies import briefing, catching_up, recalling, reminding, saves
 from afterword.daemon.replies.exchange import Exchange
 
-_PARTS = (saves, briefing, recalling, reminding)  # Recall leaves out what the brief holds.
+# The brief goes before recall, which leaves out what it holds.
+_PARTS = (saves, briefing, recalling, reminding, catching_up)
 
 
 def prepare(exchange: Exchange) -> None:

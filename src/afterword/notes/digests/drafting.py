@@ -82,7 +82,7 @@ class _Words:
         if known:
             yield Draft("commands", f"Commands in {where}: {'; '.join(known)}.", folder.path)
         if stacks:
-            yield self._stack(name, folder.path, stacks)
+            yield self._stack(name, folder, stacks)
 
     def layout(
         self, folders: Mapping[str, Folder], packages: list[Folder], people: list[str]
@@ -127,12 +127,14 @@ class _Words:
         if commits:
             yield Draft("reasons", "\n\n".join(lines))
 
-    def _stack(self, name: str, path: str, stacks: list[Stack]) -> Draft:
+    def _stack(self, name: str, folder: Folder, stacks: list[Stack]) -> Draft:
+        path = folder.path
         tools = list(dict.fromkeys(t for s in stacks for t in (s.language, *s.tools)))
         needed = list(dict.fromkeys(d for stack in stacks for d in stack.dependencies))
         about = next((self._fit(s.description) for s in stacks if s.description.strip()), "")
         sentences = [
             f"The stack of {name}: {', '.join(tools)}.",
+            self._list("Not read, because of a syntax error", manifests.broken(folder)),
             self._list("Dependencies", needed),
         ]
         text = " ".join(filter(None, [*sentences, about and f"It is described as: {about}"]))

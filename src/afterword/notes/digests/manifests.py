@@ -26,6 +26,11 @@ def stacks(folder: Folder) -> list[Stack]:
     return [read(folder) for read in readers]
 
 
+def broken(folder: Folder) -> list[str]:
+    parsed = (name for name in _READERS if name.endswith((".json", ".toml")))
+    return [name for name in parsed if folder.text(name) and folder.data(name) is None]
+
+
 def is_package(folder: Folder) -> bool:
     return not folder.files.isdisjoint(_READERS.keys() - _NOT_ALONE)
 

@@ -39,11 +39,11 @@ class Folder(NamedTuple):
             return ""
 
     def data(self, name: str) -> Any:
-        """A JSON or TOML file. One that does not parse has nothing to tell."""
+        """A JSON or TOML file. None if it does not parse."""
         try:
             return (json.loads if name.endswith(".json") else tomllib.loads)(self.text(name))
         except (ValueError, RecursionError):
-            return {}
+            return None
 
 
 def read(root: str, hides: Callable[[str], bool]) -> dict[str, Folder]:

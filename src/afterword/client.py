@@ -102,7 +102,7 @@ class Client:
 
     def remember(self, text: str, *, personal: bool = False, replaces: str = "") -> Summary:
         """Save a note. A near-copy of an existing one returns that."""
-        request = Remember(text, personal=personal, replaces=replaces, cwd=self._cwd)
+        request = Remember(text, personal=personal or None, replaces=replaces, cwd=self._cwd)
         return self._connection.call(request).note
 
     def search(self, query: str, *, limit: int = 10, all_projects: bool = False) -> list[Summary]:

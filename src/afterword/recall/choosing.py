@@ -99,5 +99,5 @@ def _in_order(taken: list[Contender]) -> list[Contender]:
 
 def _verdict(contender: Contender) -> Verdict:
     reason = contender.reason if contender.taken else contender.refusal or _NO_ROOM
-    text = one_line(contender.passages[contender.best][0].text, _LOGGED_CHARS)
+    text = one_line(contender.passages[contender.best][0].gist, _LOGGED_CHARS)
     return Verdict(contender.memory.id, reason, round(contender.score, 1), text)

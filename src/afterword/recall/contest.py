@@ -12,6 +12,7 @@ from afterword.recall.session import Session
 from afterword.search import ranking
 from afterword.search.candidates import Search
 from afterword.search.index import tag
+from afterword.search.passages import Trait
 from afterword.search.ranking import Hit
 from afterword.search.shard import Mask, Rows
 from afterword.vault.store import Vault
@@ -25,6 +26,7 @@ _REVISED_FROM = 0.12  # The chance from which a memory is checked for revisions,
 _MOST_CHECKED = 2
 _MAY_REVISE = 0.05  # and those from which a later one joins it, or has to.
 _REVISES = 0.7
+_SAYS_SO = 0.3  # Enough if the later one speaks of a change. The remark then claims less.
 _LONG_MEMORY = 4  # Passages. Another part of a memory this long may be injected later.
 _ANOTHER_PART = 0.5  # The chance from which it is.
 _MUTED = "muted"
@@ -139,10 +141,14 @@ class Contest:
             # Of a revising memory, quote what speaks of the same things as the earlier one.
             for number, (passage, score) in later.passages.items():
                 later.passages[number] = passage, score + chances.get(first + number, 0) / chance
-            if chance >= _REVISES and not contender.needs:
+            if contender.needs:
+                continue
+            if chance >= _REVISES:
                 self._link(contender, later, f"earlier, see {_short(later.memory)}")
                 if again:  # A fact can change twice.
                     self._follow_revisions(later, wide=False, again=False)
+            elif chance >= _SAYS_SO and search.has(np.array([*chances]), Trait.CHANGE).any():
+                contender.needs, contender.remarks = later, (*contender.remarks, "earlier")
 
     def _bring_in(self, rows: Rows, earlier: Contender, chance: float) -> Contender | None:
         """Enter a later memory on the strength of an earlier one, however it matches the prompt."""

@@ -88,7 +88,7 @@ def _cut(passage: Passage) -> list[tuple[str, set[str], dict[str, float]]]:
     return [
         (
             text,
-            words.terms(text),
+            words.terms(passage.gist if len(texts) == 1 else text),
             {
                 "length": math.log(len(text) + 1),
                 "place": place / len(texts),

@@ -66,7 +66,7 @@ def announcement(excerpts: Sequence[Excerpt]) -> str:
         return ""
     count = "1 memory" if len(excerpts) == 1 else f"{len(excerpts)} memories"
     glimpses = (
-        f"  {e.memory.id[:SHORT_ID]}  {one_line(e.passages[0].text, _GLIMPSE_CHARS)}"
+        f"  {e.memory.id[:SHORT_ID]}  {one_line(e.passages[0].gist, _GLIMPSE_CHARS)}"
         for e in excerpts
     )
     return "\n".join([f"Afterword recalled {count}", *glimpses])

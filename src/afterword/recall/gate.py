@@ -12,16 +12,16 @@ BAR = {
     "recollection": -1.9,
     "textbook": 1.9,
     "segments": -0.6,
-    "passages": 0.1,
+    "passages": 0.2,
 }
 _FEW_PASSAGES = 200
-_LENIENCE = 1.25  # Set so that nine in ten prompts with nothing to find get nothing.
+_LENIENCE = 1.15  # Set so that nine in ten prompts with nothing to find get nothing.
 
 
 def signals(prompt: str, query: Query, passages: int) -> dict[str, float]:
     return {
         "any": 1,
-        "question": phrasing.is_question(prompt),
+        "question": phrasing.is_question(prompt) or any(s.endswith("?") for s in query.segments),
         "recollection": phrasing.recollects(prompt),
         "textbook": phrasing.is_textbook(prompt),
         "segments": math.log(min(len(query.segments), 6)),

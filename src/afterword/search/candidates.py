@@ -48,6 +48,13 @@ class Search:
         best: Floats = np.max([p.coverage[rows] for p in self.probes], axis=0)
         return best
 
+    def complete(self, rows: Rows) -> Mask:
+        """Whether each has every term of a segment."""
+        found: Mask = np.any(
+            [p.coverage[rows] > p.most_coverage - 1e-4 for p in self.probes], axis=0
+        )
+        return found
+
     def in_period(self, rows: Rows) -> Mask:
         since, until = self.query.period or (math.inf, math.inf)
         return (self.shard.time[rows] >= since) & (self.shard.time[rows] < until)

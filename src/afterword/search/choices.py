@@ -11,7 +11,7 @@ _ORDINALS = {
     for word in spellings.split()
 } | {"last": -1, "latter": -1}
 _PICK = re.compile(
-    rf"\b(?P<ordinal>{'|'.join(_ORDINALS)})"
+    rf"(?:^|\bthe |\bwith |[,.] |^(?:ok|yes|yeah) )(?P<ordinal>{'|'.join(_ORDINALS)})"
     r"(?= one\b| option| approach| way\b| it is|\s*(?:[,.!]|$)| please)"
     r"|(?:\b(?:option|number|plan|go with|go for|do|take|pick|use)\s+#?|#|^(?:(?:ok|yes|yeah)\W+)?)"
     r"(?P<label>[1-5]|(?<=\s)[a-e](?=\s*(?:[,.!]|$))|^[a-e](?=\s*(?:[,.!]|$)))"

@@ -19,6 +19,7 @@ from afterword.vault.store import Vault
 CONTEXT = {
     "score": 0.2,
     "match": 0.28,
+    "every word": 2.0,  # By hand: LoCoMo's questions seldom have a literal answer.
     "in period": 3.0,
     "before": 0.16,
     "after": 0.08,
@@ -115,6 +116,7 @@ def _context(search: Search, hits: list[Hit], order: Rows) -> dict[str, Floats]:
     found = {
         "score": [hit.score for hit in hits],
         "match": match,
+        "every word": search.complete(rows),
         "in period": search.in_period(rows),
         "before": beside(-1),
         "after": beside(1),

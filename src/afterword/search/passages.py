@@ -21,6 +21,7 @@ _SENTENCE = re.compile(
 )
 _LABEL = re.compile(r"([\w-]{2,30}(?: [\w-]{2,30})?): ")
 _MOST_FILES = 50
+_MERE_CHARS = 40
 
 
 class Trait(IntFlag):
@@ -46,6 +47,11 @@ class Passage(Plain, frozen=True):
     @property
     def searched(self) -> str:
         return f"{self.heading}\n{self.text}" if self.heading else self.text
+
+    @property
+    def gist(self) -> str:
+        """The text, unless it is a mere "Noted." and the prompt said it all."""
+        return self.searched if len(self.text) < _MERE_CHARS else self.text
 
 
 def split(memory: Memory, previous: Memory | None) -> list[Passage]:
@@ -124,7 +130,7 @@ def label_term(term: str) -> str:
 
 
 def traits(memory: Memory, passage: Passage) -> int:
-    saying = words.number(" ".join(sorted(words.terms(passage.text)))) << 32 & Trait.SAYING.value
+    saying = words.number(" ".join(sorted(words.terms(passage.gist)))) << 32 & Trait.SAYING.value
     found = saying | host_trait(memory.host)
     flags = {
         Trait.CHANGE: phrasing.tells_of_change(passage.searched),
@@ -137,7 +143,9 @@ def traits(memory: Memory, passage: Passage) -> int:
         ended = memory.answer or memory.interrupted or memory.outcomes or memory.findings
         flags |= {
             Trait.OPEN: not ended,
-            Trait.CHORE: passage.source == "answer" and phrasing.is_chore(passage.heading),
+            Trait.CHORE: passage.source == "answer"
+            and not any(flags.values())
+            and phrasing.is_chore(passage.heading),
             Trait.DIRECTIVE: phrasing.directs(memory.prompt),
             Trait.EDITS: bool(memory.files),
         }

@@ -76,9 +76,9 @@ _CHANGING = _Cues(
     moved moving migrated migrating replaced replacing renamed renaming changed changing raised
     raising lowered lowering reduced reducing increased increasing bumped dropped dropping removed
     removing retired reverted superseded deprecated swapped upgraded downgraded shortened extended
-    tightened relaxed ditched scrapped gone""",
+    tightened relaxed ditched scrapped gone replaces supersedes""",
     "no longer,any more,going forward,these days,used to,turns out,turned out,scratch that,"
-    "down to,down from,up to,up from",
+    "down to,down from,up to,up from,switch to,switch from",
 )
 _RULING = _Cues(
     "always never must don't dont only rule policy convention decided agreed",
@@ -91,7 +91,8 @@ _REPORTING = _Cues(
 )
 _DIRECTING = re.compile(r"\b(?:always|never|must|from now on|going forward)\b", re.IGNORECASE)
 _RECOLLECTING = re.compile(
-    r"\b(?:we|our|ours|us|did|didn'?t|was|were|again|usual|remind|before|last time)\b",
+    r"\b(?:we|our|ours|us|did|didn'?t|(?:wh\w+|how) (?:was|were)"
+    r"|again|usual|remind|before|last time)\b",
     re.IGNORECASE,
 )
 _TEXTBOOK = re.compile(

@@ -38,6 +38,7 @@ class Probe:
         self._numbers = [words.number(term) for term in self.weights]
         self._shares = np.array([*self.weights.values()], np.float32)
         self._shares /= _COVERAGE_DAMPING + self._shares.sum()
+        self.most_coverage = float(self._shares.sum())
         self.coverage = np.zeros(shard.size, np.float32)  # The share of the terms in each row.
         for share, rows in zip(self._shares, shard.postings.rows(self._numbers), strict=True):
             self.coverage[rows] += share

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from datetime import datetime
 
-from afterword import limits
 from afterword.memory import Plain
 from afterword.search import dates, passages, phrasing, words
 
@@ -13,7 +12,6 @@ _WHOLE_CHARS = 220
 _SEGMENT_CHARS = 130
 _MOST_SEGMENTS = 6
 _MOST_LINES = 80
-_READ_CHARS = 40_000
 
 _VARYING = re.compile(r"\d[\da-f]*")
 _STAMP = re.compile(r"^[\W\dTZ]{8,}")
@@ -30,7 +28,7 @@ class Query(Plain, frozen=True):
         if after and phrasing.leans_on_context(text):
             text = f"{after[:_SEGMENT_CHARS]} {text}"
         elif len(text) > _WHOLE_CHARS:
-            return cls(tuple(_segments(limits.cut(text, _READ_CHARS))))
+            return cls(tuple(_segments(text)))
         period, rest = dates.find(text, datetime.now())
         return cls((rest if words.terms(rest) else text,), period)
 
@@ -48,6 +46,7 @@ def _segments(text: str) -> list[str]:
     shapes = {_VARYING.sub("", line): line for line in reversed(text.splitlines()) if line.strip()}
     lines = [_STAMP.sub("", line) for line in reversed(shapes.values())]
     if len(lines) > _MOST_LINES:
-        del lines[_MOST_LINES // 2 : -_MOST_LINES // 2]
+        middle = slice(_MOST_LINES // 2, -_MOST_LINES // 2)
+        lines[middle] = [line for line in lines[middle] if "?" in line[-3:]]
     found = [piece for line in lines for piece in passages.pieces(line, _SEGMENT_CHARS)]
     return found if len(found) <= 2 * _MOST_LINES else found[:_MOST_LINES] + found[-_MOST_LINES:]

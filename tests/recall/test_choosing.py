@@ -1,0 +1,210 @@
+"""What a prompt is given, and what it is spared."""
+
+import pytest
+
+from afterword.notes import marks
+from benchmarks import filler
+
+CHATTER = (
+    "I went through the settings page, the sidebar and the footer, and tidied the spacing there. ",
+    "The icons on the profile screen were blurry on large displays, so I swapped in vector ones. ",
+    "Some of the older translations had drifted, and those are back in line with the source. ",
+    "While reading the sorting helpers I noticed two that do the same job, and left them for now. ",
+)
+
+
+@pytest.fixture
+def project(history):
+    history.turn(
+        "Should invoice ids be numbers?", "Invoice ids stay strings, to keep leading zeroes."
+    )
+    history.turn(
+        "uploads die on the runner", "The disk was full (ENOSPC). I pruned the Docker cache."
+    )
+    history.turn("git status", "You are on main, with two modified files.")
+    history.turn("run the tests", "All 412 tests pass.")
+    return history
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "yes, go ahead",
+        "thanks!",
+        "git status",
+        "run the tests again please",
+        "commit and push",
+        "Write a haiku about the sea",
+        "What is the difference between a mutex and a semaphore?",
+    ],
+)
+def test_a_prompt_that_nothing_helps_gets_nothing(project, prompt):
+    """P61."""
+    assert project.given(prompt) == ""
+
+
+def test_substance_is_not_length(project):
+    [line] = project.lines("ENOSPC?")
+    assert "pruned the Docker cache" in line
+
+
+def test_a_short_follow_up_is_read_with_the_prompt_before_it(project):
+    project.turn(
+        "pick a pooler",
+        "We chose PgBouncer in transaction mode because replicas ran out of connections.",
+    )
+    assert project.given("why did we choose that?") == ""
+    seen = project.recall("breakwater", ["open the PgBouncer settings", "why did we choose that?"])
+    assert "replicas ran out of connections" in "".join(seen)
+
+
+def test_a_fact_deep_in_a_long_answer_is_in_the_excerpt(project):
+    """P58."""
+    padding = "".join(f"Step {n}: {CHATTER[n % 4]}" for n in range(32))
+    fact = "The nightly export must run after 02:30 UTC, because the ledger closes then. "
+    project.turn("tidy up whatever you find", padding + fact + padding)
+    assert fact.strip() in project.given("when may the nightly export run?")
+
+
+@pytest.mark.parametrize("pick", ["Yes, the second one", "2", "go with option B", "ok, b."])
+def test_a_pick_is_recalled_as_the_option_that_was_chosen(project, pick):
+    options = (
+        "Three ways:\n\n1. Store thumbnails in Postgres.\n"
+        "2. Store thumbnails in an S3 bucket behind the CDN.\n3. Make thumbnails on each request."
+    )
+    project.turn("where should thumbnails be stored?", options, session="s")
+    project.turn(pick, "Implemented, and the tests pass.", session="s")
+    first, *rest = project.lines("where did we decide to store thumbnails?")
+    assert "Chosen: Store thumbnails in an S3 bucket behind the CDN." in first
+    assert all("settled by" in line for line in rest if "Postgres" in line)
+
+
+def test_a_changed_fact_comes_first_and_the_old_one_reads_as_earlier(project):
+    """P38."""
+    project.turn("where are jobs queued?", "Background jobs are queued in Redis.", days_ago=60)
+    new = project.turn(
+        "the broker keeps losing work", "We moved the job queue from Redis to Postgres."
+    )
+    first, second = project.lines("where are background jobs queued?")
+    assert "to Postgres" in first
+    assert new[:8] in first
+    assert ", earlier" in second
+
+
+def test_an_outdated_fact_is_left_out_if_its_replacement_does_not_fit(project):
+    project.turn("where are jobs queued?", "Background jobs are queued in Redis.", days_ago=60)
+    new = project.turn(
+        "the broker keeps losing work", "We moved the job queue from Redis to Postgres."
+    )
+    choice = project.choice("where are background jobs queued?", budget=300)
+    assert [excerpt.memory.id for excerpt in choice.excerpts] == [new]
+
+
+def test_a_change_in_other_words_is_found_through_the_file_that_it_changed(project):
+    files = ["src/hooks/retry.py"]
+    policy = "A failed webhook is retried 5 times, 10 minutes apart."
+    project.turn("retry failed webhooks", policy, days_ago=60, files=files)
+    project.turn(
+        "be more patient", "Redelivery now backs off, for 11 tries over 72 hours.", files=files
+    )
+    assert "11 tries" in project.lines("how many times is a failed webhook retried?")[0]
+
+
+def test_facts_in_prompts_are_not_lost_behind_the_same_short_answer(project):
+    project.turn("Staging deploys need the VPN", "Noted.")
+    project.turn("Staging deploys are frozen on Fridays", "Noted.")
+    given = project.given("what should I know about staging deploys?")
+    assert "VPN" in given
+    assert "Fridays" in given
+
+
+def test_another_fact_about_the_same_thing_outdates_nothing(project):
+    """P39."""
+    project.turn("which database does billing use?", "Billing uses Postgres.", days_ago=60)
+    project.turn("where are the metrics?", "Billing exposes metrics on port 9100.")
+    first = project.lines("which database does billing use?")[0]
+    assert "Postgres" in first
+    assert "earlier" not in first
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer"),
+    [
+        ("no, it still happens", "The proxy closes idle sockets after 60 s; I added a keep-alive."),
+        ("check the logs", "I was wrong. The proxy closes idle sockets; I added a keep-alive."),
+    ],
+)
+def test_a_disproved_guess_comes_only_with_its_correction(project, prompt, answer):
+    """P40."""
+    guess = "The checkout timeouts are probably caused by a missing index on orders."
+    project.turn("why does checkout time out?", guess, session="s")
+    correction = project.turn(prompt, answer, session="s")
+    first, second = project.lines("what caused the checkout timeouts?")
+    assert "keep-alive" in first
+    assert f"corrected by {correction[:8]}" in second
+
+
+def test_a_rule_said_a_hundred_times_is_shown_once_and_hides_no_fact(project):
+    """P37."""
+    rule = "Database migrations must always be reversible."
+    for turn in filler.turns(100, ""):
+        project.turn(turn["prompt"], rule)
+    project.turn(
+        "add the index", "Database migrations on the orders table need a lock_timeout of 5 s."
+    )
+    given = project.given("what do database migrations need?")
+    assert "lock_timeout" in given
+    assert given.count(rule) == 1
+
+
+def test_many_long_matches_stay_within_the_budget(project):
+    """P59."""
+    for number in range(30):
+        project.turn(
+            f"webhook {number} fails", f"Webhook {number} needs a signature. {''.join(CHATTER)}"
+        )
+    for budget in (250, 600, 1500, 9000):
+        assert project.choice("what do the failing webhooks need?", budget).excerpts
+
+
+def test_the_question_in_a_long_pasted_log_is_answered(project):
+    log = "\n".join(f"2026-06-02 10:00:{n:02} INFO request {n} took {n * 7} ms" for n in range(400))
+    assert "leading zeroes" in project.given(f"{log}\nAnyway, why are invoice ids strings?\n{log}")
+
+
+def test_past_its_deadline_recall_goes_by_words(project):
+    [excerpt] = project.choice("why are invoice ids strings?", deadline=0).excerpts
+    assert "leading zeroes" in excerpt.passages[0].text
+
+
+def test_a_note_stands_for_the_turn_that_it_came_from(project):
+    turn = project.turn(
+        "which region do we deploy to?", "We deploy to eu-west-1, near the customers."
+    )
+    note = project.note("Deployments go to the region eu-west-1.", turn=turn)
+    choice = project.choice("which region do we deploy to?")
+    assert [excerpt.memory.id for excerpt in choice.excerpts] == [note]
+    assert {v.id: v.reason for v in choice.passed_over}[turn] == f"the note {note[:8]} came from it"
+
+
+def test_replacing_a_note_also_retires_the_turn_that_it_came_from(project):
+    turn = project.turn(
+        "which region do we deploy to?", "We deploy to eu-west-1, near the customers."
+    )
+    project.note(
+        "Production runs in Frankfurt.", replaces=project.note("It is eu-west-1.", turn=turn)
+    )
+    [line] = project.lines("which region do we deploy to?")
+    assert "Frankfurt" in line
+
+
+def test_each_memory_taken_or_passed_over_has_its_true_reason(project):
+    muted = project.turn("invoice ids again", "Invoice ids are strings with a prefix of INV.")
+    project.vault.records.add([marks.record(project.vault, muted, "muted", "yes")])
+    choice = project.choice("why are invoice ids strings?")
+    [taken] = choice.taken
+    reasons = {verdict.id: verdict.reason for verdict in choice.passed_over}
+    assert taken.reason.startswith("matches the prompt in words and meaning")
+    assert reasons.pop(muted) == "muted"
+    assert len(reasons) == 3
+    assert all(reason.startswith("too weak a match") for reason in reasons.values())

@@ -81,3 +81,13 @@ def vault(tmp_path):
     opened = Vault(paths, keys.load(paths))
     yield opened
     opened.db.close()
+
+
+@pytest.fixture
+def history(tmp_path, gate, model_files):
+    from benchmarks import bench
+    from tests.support.history import History
+
+    made = History(tmp_path / "history", gate, bench.shared_encoder())
+    with made:
+        yield made

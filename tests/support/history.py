@@ -1,77 +1,57 @@
-"""Histories to import: the samples, and transcripts written to order."""
+"""A project's history in this process, with the real model: for tests of what is found."""
 
-import json
-import sqlite3
-import uuid
-from contextlib import closing
+import itertools
+import time
 from datetime import UTC, datetime
-from pathlib import Path
 
-SAMPLES = Path(__file__).parents[1] / "samples" / "imports"
-ROLLOUT = SAMPLES.parent / "hosts" / "codex" / "rollout.jsonl"
-LONG_AGO = 1_760_000_000
+from afterword.memory import PERSONAL, Note, make_id
+from afterword.notes import saving
+from afterword.recall import choosing, frame
+from afterword.recall.session import Session
+from afterword.search import finding
+from afterword.vault.memories import Selection
+from benchmarks import bench
 
-
-def sample(pattern):
-    [path] = [*SAMPLES.rglob(pattern)] or SAMPLES.parent.glob(f"hosts/opencode/{pattern}")
-    return path
-
-
-def iso(moment):
-    return datetime.fromtimestamp(moment, UTC).isoformat()
+PROJECT = "breakwater"
 
 
-class Rollout:
-    """Appends what the current Codex would. Without `time`, rows are dated as they are written."""
+class History(bench.Bench):
+    def __init__(self, folder, gate, encoder):
+        super().__init__(folder, encoder=encoder)
+        self._gate, self._numbers = gate, itertools.count()
 
-    def __init__(self, path, cwd, *, session=None, time=LONG_AGO, legacy=False, **meta):
-        self.path, self.time, self.legacy = Path(path), time, legacy
-        self.session, self.turn_id = session or str(uuid.uuid4()), ""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.row("session_meta", id=self.session, cwd=str(cwd), **meta)
+    def turn(self, prompt, answer="Done.", *, days_ago=30, session="", files=(), tools=()):
+        """Later calls are later in time, unless they say otherwise. Returns the id."""
+        number = next(self._numbers)
+        when = datetime.fromtimestamp(time.time() - days_ago * 86_400 + number, UTC)
+        turn = {"id": f"t{number}", "project": PROJECT, "host": "codex", "time": when.isoformat()}
+        turn |= {"session": session or f"s{number}", "prompt": prompt, "answer": answer}
+        self.add([turn | {"tools": tools, "files": files}], self._gate)
+        return bench.turn_id(turn)
 
-    def row(self, kind, **payload):
-        self.time = self.time and self.time + 1
-        when = iso(self.time or datetime.now(UTC).timestamp())
-        with self.path.open("a") as file:
-            print(json.dumps({"timestamp": when, "type": kind, "payload": payload}), file=file)
+    def note(self, text, **fields):
+        id = make_id("note", str(next(self._numbers)))
+        place = bench.place_of(PROJECT)
+        saving.save(self.vault, Note(id=id, time=time.time(), place=place, text=text, **fields))
+        self.settle()
+        return id
 
-    def item(self, kind, **fields):
-        item = {"type": kind, **fields}
-        self.row("event_msg", type="item_completed", turn_id=self.turn_id, item=item)
+    def given(self, *prompts):
+        """What the last of a new session's prompts is given."""
+        return self.recall(PROJECT, prompts)[-1]
 
-    def prompt(self, text, turn_id=None):
-        self.turn_id = turn_id or str(uuid.uuid4())
-        self.row("event_msg", type="task_started", turn_id=self.turn_id)
-        self._say("user_message", "UserMessage", text)
+    def lines(self, prompt):
+        return self.given(prompt).split("\n")[2:-1]
 
-    def command(self, command, output, code, call=None):
-        fields = {"command": ["bash", "-lc", command], "aggregated_output": output}
-        self.item("CommandExecution", id=call or str(uuid.uuid4()), exit_code=code, **fields)
+    def choice(self, prompt, budget=1500, **options):
+        session, place = Session(host="codex", id="new"), bench.place_of(PROJECT)
+        choice = choosing.choose(self.vault, self.index, prompt, place, session, budget, **options)
+        assert len(frame.frame([*map(frame.line, choice.excerpts)])) <= budget
+        return choice
 
-    def answer(self, text):
-        self._say("agent_message", "AgentMessage", text)
-        self.row("event_msg", type="task_complete", turn_id=self.turn_id, last_agent_message=text)
+    def search(self, query, limit=10, **selection):
+        chosen = Selection(projects=[PROJECT, PERSONAL], **selection)
+        return finding.find(self.vault, self.index, query, chosen, limit)
 
-    def turn(self, prompt, answer="Done.", turn_id=None):
-        self.prompt(prompt, turn_id)
-        self.answer(answer)
-        return self
-
-    def _say(self, event, item, text):
-        if self.legacy:
-            self.row("event_msg", type=event, message=text)
-        else:
-            self.item(item, content=[{"type": "text", "text": text}])
-
-
-def opencode_database(path):
-    """Open, with the recorded rows still in its write-ahead log."""
-    db = sqlite3.connect(path)
-    db.execute("PRAGMA journal_mode = WAL")
-    for line in sample("db-rows.jsonl").read_text().splitlines():
-        table, row = json.loads(line).values()
-        db.execute(f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(row)})")
-        db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", [*row.values()])
-    db.commit()
-    return closing(db)
+    def found(self, query, **options):
+        return [match.memory.id for match in self.search(query, **options)]

@@ -138,3 +138,12 @@ def test_budgets_bound_what_is_injected_and_status_shows_what_was_spent(decided)
         "session": len(context),
         "session_budget": 450,
     }
+
+
+def test_with_capture_off_the_transcript_is_not_read(decided):
+    session = decided.session()
+    # Read, this would mark the session as Codex's own, which gets nothing.
+    session.transcript.write_text('{"payload": {"source": {"subagent": "review"}}}\n')
+    assert session.prompt(QUESTION).context == ""
+    decided.configure(capture="off")
+    assert DECISION in session.prompt(QUESTION).context

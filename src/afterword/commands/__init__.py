@@ -23,6 +23,7 @@ COMMANDS = {
         "list": "list the newest memories",
         "show": "show one memory in full",
         "why": "explain the latest recall",
+        "handoff": "show where the latest work stands",
         "export": "write all memories to a file or folder",
     },
     "Write and correct": {

@@ -13,7 +13,6 @@ from afterword.daemon.state import Daemon
 from afterword.errors import AfterwordError, LockedError
 from afterword.hosts.call import HookCall
 from afterword.memory import Event, Reply
-from afterword.notes.marks import MARK, NOTE
 from afterword.privacy.echo import strip_echo
 from afterword.settings import load_or_default
 
@@ -23,7 +22,7 @@ _SPOOL_SECONDS = 0.2  # Earlier events go first, unless there are very many.
 def answer(daemon: Daemon, connection: socket.socket, header: transport.Header, raw: bytes) -> None:
     with daemon.traffic.serving(hook=True):
         try:
-            call = HookCall.read(header, raw)
+            call = HookCall.read(header, raw, capturing=_capturing(daemon))
         except AfterwordError as error:
             trouble.record(daemon.paths, "reading a hook's event", error)
             transport.send(connection, b"")
@@ -54,6 +53,12 @@ def answer(daemon: Daemon, connection: socket.socket, header: transport.Header, 
                 deliver(_without_vault(daemon, events, error))
 
 
+def _capturing(daemon: Daemon) -> bool:
+    with suppress(AfterwordError):  # Settings that do not parse are reported when the vault opens.
+        return daemon.settings.capture != "off"
+    return True
+
+
 def _handle(core: Core, events: list[Event]) -> Exchange:
     """A payload with several events, such as a whole finished turn, is answered for its last."""
     event = events[-1]
@@ -67,9 +72,6 @@ def _handle(core: Core, events: list[Event]) -> Exchange:
     ended = [e.turn_id for e in events if e.kind in ("answer", "interrupt")]
     core.indexer.urgent(ended)
     if not gaps.paused(core.vault, event.place.project):
-        # Their first reading waits for the writer, which may be waiting for recall's shard.
-        core.vault.records.latest(NOTE)
-        core.vault.records.latest(MARK)
         replies.prepare(exchange)
     core.worker.wake(now=bool(ended))
     return exchange

@@ -40,7 +40,7 @@ def run(header: bytes, payload: bytes, purpose: str, ask: Callable[[float], None
 
         current, events = settings.load_or_default(paths.settings), []
         try:
-            call = HookCall.read(sent, payload)
+            call = HookCall.read(sent, payload, capturing=current.capture != "off")
             events = [policy.placed(event) for event in call.events]
             holding.hold(paths, current, events)
         except Exception as error:

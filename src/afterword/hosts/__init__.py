@@ -24,6 +24,7 @@ class Delivery(Plain, frozen=True):
     time: float
     folder: str  # Where the hook started, for a payload that names no folder.
     hint: str = ""  # The last argument of the hook command, for what no payload says.
+    capturing: bool = True  # When not, the host's transcript stays unread.
 
 
 class Events(Protocol):

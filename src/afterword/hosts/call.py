@@ -20,10 +20,12 @@ class HookCall(Plain, frozen=True):
     events: list[Event]
 
     @classmethod
-    def read(cls, header: Header, raw: bytes) -> "HookCall":
+    def read(cls, header: Header, raw: bytes, *, capturing: bool = True) -> "HookCall":
         if len(raw) > limits.PAYLOAD_BYTES:
             raise AfterwordError(f"An event of over {limits.PAYLOAD_BYTES >> 20} MB was left out.")
-        delivery = hosts.Delivery(header.host, float(header.time), header.folder, header.hint)
+        delivery = hosts.Delivery(
+            header.host, float(header.time), header.folder, header.hint, capturing
+        )
         try:
             # Not msgspec, which refuses the half surrogate pairs that a cut JavaScript string has.
             payload = json.loads(raw.decode("utf-8-sig", "replace"))

@@ -6,7 +6,7 @@ from afterword.capture import gaps
 from afterword.daemon.replies.exchange import Exchange
 from afterword.memory import Reply
 from afterword.privacy.wishes import wish
-from afterword.recall import choosing, compaction, frame, log
+from afterword.recall import choosing, compaction, frame, handoff, log
 from afterword.recall.choosing import Choice
 
 # Counted from the hook's start, which waits two seconds.
@@ -59,6 +59,8 @@ def _choose(exchange: Exchange, prompt: str) -> Choice:
     core, session, settings = exchange.core, exchange.session, exchange.core.settings
     if settings.recall == "off" or (settings.recall == "first" and session.recalls):
         return Choice(skipped=f'The setting recall is "{settings.recall}".')
+    if handoff.is_asked_for(prompt):
+        return Choice(skipped="The prompt asks for a handoff, which `afterword handoff` shows.")
     budget = min(settings.prompt_budget, settings.session_budget - session.spent)
     if budget <= frame.FRAME_CHARS:
         return Choice(skipped="The session's budget is spent.")

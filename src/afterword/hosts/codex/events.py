@@ -39,7 +39,8 @@ def parse(payload: dict[str, Any], delivery: Delivery) -> Iterator[Event]:
     hook = msgspec.convert(payload, _Payload)
     if hook.transcript_path is None:
         return
-    origin = rollout.origin(hook.transcript_path)
+    transcript = hook.transcript_path if delivery.capturing else ""
+    origin = rollout.origin(transcript)
     if origin.internal:
         return
     event = Event(
@@ -51,7 +52,7 @@ def parse(payload: dict[str, Any], delivery: Delivery) -> Iterator[Event]:
         turn=hook.turn_id,
         agent=hook.agent_id or "",
         scripted=origin.scripted,
-        transcript=hook.transcript_path,
+        transcript=transcript,
     )
     said = hook.last_assistant_message or ""
     match hook.hook_event_name:

@@ -1,0 +1,39 @@
+import argparse
+
+from afterword.client import Connection
+from afterword.commands import terminal
+from afterword.privacy.printable import one_line
+from afterword.protocol.handoff import GetHandoff, Thread
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--session", default="", metavar="ID", help="this one, of the candidates")
+    terminal.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    handoff = Connection().call(GetHandoff(args.session, cwd=terminal.here()))
+    if args.json:
+        terminal.print_json(handoff)
+        return
+    unanswered = ", never answered" * handoff.unanswered
+    sections = {
+        "Goal": [handoff.goal],
+        f"Last prompt{unanswered}": [handoff.last_prompt] * (handoff.last_prompt != handoff.goal),
+        "Last answers": ["\n\n".join(handoff.answers)] * bool(handoff.answers),
+        "Open tasks": [f"- {task}" for task in handoff.open_tasks],
+        "Files changed": handoff.files,
+        "Still failing": [f"$ {failure.command}\n{failure.error}" for failure in handoff.failing],
+        "Other candidates, for --session": [
+            f"{_heading(other)}\n  {one_line(other.goal, 100)}" for other in handoff.candidates
+        ],
+    }
+    terminal.say(_heading(handoff))
+    for title, items in sections.items():
+        if items:
+            terminal.say("", f"{title}:", *items)
+
+
+def _heading(thread: Thread) -> str:
+    labels = terminal.when(thread.time), thread.host, f"session {thread.session}", thread.branch
+    return "  ".join(filter(None, [*labels, thread.worktree]))

@@ -19,7 +19,7 @@ SILENCE = 90  # A peer's best threshold is the one with the most hits at this si
 def afterword(data: RecallSet, **settings: object) -> Score:
     with machine() as world:
         world.configure(**settings)
-        folders = {project: world.make_repo(project) for project in data.projects}
+        folders = {project: world.make_repo(f"sets/{project}") for project in data.projects}
         replay(world, data.history, folders)
         world.configure(capture="off")  # No probe becomes history for another.
         injected = []

@@ -204,7 +204,7 @@ def indexing() -> float:
     data = sets.load("coding", more_turns=300)
     with machine() as world:
         world.configure(model="/no/model")
-        folders = {project: world.make_repo(project) for project in data.projects}
+        folders = {project: world.make_repo(f"sets/{project}") for project in data.projects}
         replay(world, data.history, folders)
         world.configure(model=Settings().model)
         waiting, start = world.status().pending, time.perf_counter()

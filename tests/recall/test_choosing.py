@@ -1,8 +1,11 @@
 """What a prompt is given, and what it is spared."""
 
+import time
+
 import pytest
 
 from afterword.notes import marks
+from afterword.search import index
 from benchmarks import filler
 
 CHATTER = (
@@ -175,6 +178,17 @@ def test_the_question_in_a_long_pasted_log_is_answered(project):
 def test_past_its_deadline_recall_goes_by_words(project):
     [excerpt] = project.choice("why are invoice ids strings?", deadline=0).excerpts
     assert "leading zeroes" in excerpt.passages[0].text
+
+
+def test_while_a_large_project_loads_its_newest_passages_stand_in(project, monkeypatch):
+    monkeypatch.setattr(index, "_QUICK_ROWS", 2)
+    monkeypatch.setattr(index, "_LOAD_ROWS", 3)
+    project.turn("which region do we deploy to?", "We deploy to eu-west-1, near the customers.")
+    soon = time.monotonic() + 600
+    with project.index.transaction():  # Holds the full load back.
+        assert project.choice("which region do we deploy to?", deadline=soon).excerpts
+        assert not project.choice("why are invoice ids strings?", deadline=soon).excerpts
+    assert project.choice("why are invoice ids strings?").excerpts
 
 
 def test_a_note_stands_for_the_turn_that_it_came_from(project):

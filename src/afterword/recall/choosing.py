@@ -43,7 +43,7 @@ def choose(
     if reason := gate.nothing_to_look_up(prompt, session.last_prompt):
         return Choice(skipped=reason)
     query = Query.of(prompt, after=session.last_prompt)
-    shard = index.shard([*vault.projects.group(place.project), PERSONAL])
+    shard = index.shard([*vault.projects.group(place.project), PERSONAL], deadline)
     if not shard.size:
         return Choice()
     # Read now: the first reading waits for the writer, which may be waiting for the shard.

@@ -1,13 +1,15 @@
 """Passages in the vault, and the shards in memory that mirror them."""
 
 import json
+import math
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import groupby
+from itertools import islice
 from typing import NamedTuple
 
+import apsw
 import msgspec
 import numpy as np
 
@@ -21,6 +23,8 @@ from afterword.vault.database import Database
 _MOST_ROWS = 500_000  # In all shards but the one in use.
 _MOST_SHARDS = 8
 _LOAD_ROWS = 20_000
+_QUICK_ROWS = 30_000  # What a cold daemon can load for its first prompt. benchmarks/speed.py
+_AMONG = "FROM entries WHERE project IN (SELECT value FROM json_each(?1))"
 _decode = msgspec.json.Decoder(Passage).decode
 
 
@@ -127,38 +131,48 @@ class Index:
         rows = self._db.rows(sql, json.dumps(numbers))
         return {n: Stored(memory, _decode(body), tokens) for n, memory, body, tokens in rows}
 
-    def shard(self, projects: Sequence[str]) -> Shard:
+    def shard(self, projects: Sequence[str], deadline: float = math.inf) -> Shard:
+        """If all of it cannot be loaded in time, its newest passages stand in while that goes on."""
         key = frozenset(projects)
         if (shard := self._shards.get(key)) and shard.dead * 2 <= shard.size + 1_000:
             return shard
+        if deadline < math.inf and self._count(key) > _QUICK_ROWS:
+            stand_in = shard or self._load(key, _QUICK_ROWS)
+            threading.Thread(target=self._load_quietly, args=[key], daemon=True).start()
+            return self._shards.get(key, stand_in)
         with self._changing:
             if self._shards.get(key) is shard:
                 kept = [pair for pair in self._shards.items() if pair[0] != key][-_MOST_SHARDS:]
                 while sum(other.size for _, other in kept) > _MOST_ROWS:
                     del kept[0]
                 self._shards = dict(kept)
-                self._shards = self._shards | {key: self._load(sorted(key))}
+                self._shards = self._shards | {key: self._load(key, self._count(key))}
             return self._shards[key]
 
     def unload(self) -> None:
         with self._changing:
             self._shards = {}
 
-    def _load(self, projects: list[str]) -> Shard:
-        among = "FROM entries WHERE project IN (SELECT value FROM json_each(?1))"
-        shard = Shard(self._db.value(f"SELECT count(*) {among}", json.dumps(projects)))
+    def _load_quietly(self, key: frozenset[str]) -> None:
+        with suppress(apsw.Error):  # The vault was closed meanwhile, or the next search will say.
+            self.shard([*key])
+
+    def _count(self, key: frozenset[str]) -> int:
+        return int(self._db.value(f"SELECT count(*) {_AMONG}", json.dumps([*key])))
+
+    def _load(self, key: frozenset[str], newest: int) -> Shard:
         rows = self._db.stream(
             f"""SELECT n, memory, session, time, traits, terms, iif(model = ?2, vector, x'')
-                FROM entries WHERE n IN (SELECT n {among}) ORDER BY n""",
-            *(json.dumps(projects), self._model),
+                FROM entries WHERE n IN (SELECT n {_AMONG} ORDER BY n DESC LIMIT ?3) ORDER BY n""",
+            *(json.dumps([*key]), self._model, newest),
         )
-        batch: list[Entry] = []
-        for _, entries in groupby(rows, key=lambda row: row[1]):
-            batch += entries
-            if len(batch) >= _LOAD_ROWS:
-                shard.add(batch)
-                batch = []
-        shard.add(batch)
+        shard, rest = Shard(newest), list[Entry]()
+        while batch := list(islice(rows, _LOAD_ROWS)):
+            batch, rest, last = rest + batch, [], batch[-1][1]
+            while batch and batch[-1][1] == last:  # Its memory may go on in the next batch.
+                rest.insert(0, batch.pop())
+            shard.add(batch)
+        shard.add(rest)
         return shard
 
     def _mirror(self, project: str, entries: list[Entry]) -> None:

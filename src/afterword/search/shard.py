@@ -152,9 +152,10 @@ class Shard:
 
 
 def _signs(vectors: NDArray[Any]) -> NDArray[np.uint64]:
-    bits = np.zeros((len(vectors), -(-vectors.shape[1] // 64) * 64), bool)
-    bits[:, : vectors.shape[1]] = vectors > 0
-    return np.packbits(bits, axis=1).view(np.uint64)
+    bits = np.packbits(vectors > 0, axis=1)
+    whole_words = np.zeros((len(bits), -(-bits.shape[1] // 8) * 8), np.uint8)
+    whole_words[:, : bits.shape[1]] = bits
+    return whole_words.view(np.uint64)
 
 
 def largest(values: NDArray[Any], limit: int) -> Rows:

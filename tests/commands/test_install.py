@@ -1,10 +1,17 @@
 import os
+import pty
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from afterword import transport
+import afterword
+from afterword import files, transport
+from afterword.commands import purging
+from afterword.paths import Paths
+from tests.support.world import PROGRAM
 
 SAMPLES = Path(__file__).parents[1] / "samples/config"
 
@@ -81,6 +88,8 @@ def test_an_unknown_host_is_refused_with_the_known_ones(world):
 def test_purge_asks_first_and_deletes_only_our_files(world):
     world.run("install", "codex")
     world.session().turn("Invoices are numbered by year.")
+    world.configure(recall="first")
+    (world.paths.home / ".paused.1f2e3d4c.tmp").write_text("what a crash left")
     for name in ("diary.txt", "vault.db.backup"):
         (world.paths.home / name).write_text("mine")
     assert "--yes" in world.fails("uninstall", "--purge")
@@ -90,6 +99,40 @@ def test_purge_asks_first_and_deletes_only_our_files(world):
     world.run("uninstall", "--purge", "--yes")
     assert sorted(os.listdir(world.paths.home)) == ["diary.txt", "vault.db.backup"]
     assert not (world.home / ".codex").exists()
+
+
+def test_purge_knows_every_name_that_the_source_makes_in_the_home(tmp_path):
+    package = Path(afterword.__file__).parent
+    source = "".join(file.read_text() for file in package.rglob("*.py"))
+    made = set(re.findall(r'(?:paths|self)\.home / f?"([^"]+)"', source))
+    assert {"vault.db", "told"} < made
+    own = purging.own_files(Paths.find(tmp_path))
+    assert made <= {path.relative_to(tmp_path).parts[0] for path in own}, "add it to Paths"
+
+
+def test_only_an_install_at_a_terminal_offers_to_import(world, codex_home):
+    rollout = (SAMPLES.parent / "hosts/codex/rollout.jsonl").read_bytes()
+    files.write(codex_home / "sessions/2026/12/25/rollout-1.jsonl", rollout)
+    assert "Import it?" not in world.run("install", "codex", stdin="y\n\n").stderr
+    assert world.json("list", "--all-projects") == []
+
+    keyboard, terminal = pty.openpty()
+    with open(keyboard, "wb", buffering=0) as typing, open(terminal) as stdin:
+        typing.write(b"y\n\n")
+        command = [PROGRAM, "install", "codex"]
+        subprocess.run(command, cwd=world.repo, env=world.env, stdin=stdin, check=True, timeout=300)
+    assert world.json("list", "--all-projects")
+
+
+def test_uninstalling_one_host_leaves_the_others_working(world):
+    output = world.run("install", "claude-code", "opencode").stdout
+    assert "recalled 1 memory" in output
+    world.run("uninstall", "claude-code")
+    assert not (world.home / ".claude").exists()
+    assert world.paths.launcher.exists()
+    assert "OpenCode" in world.fails("uninstall", "claude-code", "--purge", "--yes")
+    world.run("uninstall", "--purge", "--yes")
+    assert os.listdir(world.home) == [".gitconfig"]
 
 
 def test_the_launcher_stays_while_another_configuration_runs_it(world):

@@ -12,13 +12,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.codex import Codex, answer, command, delegate, mcp, patch
+from tests.support.invoices import DECIDING, DECISION, QUESTION, REASON, UNRELATED
 from tests.support.world import PROGRAM, eventually
-
-DECIDING = "Let's settle how invoice identifiers are stored. I want them to stay strings."
-REASON = "to keep leading zeroes"
-DECISION = f"Agreed: invoice identifiers stay strings, {REASON}."
-UNRELATED = "The login test times out on the second attempt. Can you find out why?"
-QUESTION = "What did we decide about invoice identifiers, and why?"
 
 
 @pytest.fixture

@@ -1,8 +1,10 @@
 """What holds for every adapter, from its payloads to the vault and back."""
 
 import json
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import count
 
 import pytest
 
@@ -46,17 +48,17 @@ KINDS = {
         "UserPromptSubmit": "prompt",
         "UserPromptSubmit.slash-skill": "prompt",
     },
-    "opencode": {  # By the order in which the plugin forwards.
-        "0 start": "start",
-        "1 prompt": "prompt",
-        "2 tool": "command",
-        "3 tool": "command",
-        "4 tool": "edit",
-        "5 start": "start",
-        "8 compact": "compact",
-        "9 idle": "prompt answer",
-        "10 end": "end",
-        "11 end": "end",
+    "opencode": {  # What the plugin forwards, numbered within each of its events.
+        "start 0": "start",
+        "start 1": "start",
+        "prompt 0": "prompt",
+        "tool 0": "command",
+        "tool 1": "command",
+        "tool 2": "edit",
+        "compact 0": "compact",
+        "idle 1": "prompt answer",
+        "end 0": "end",
+        "end 1": "end",
     },
 }
 TAKES_CONTEXT = {"SessionStart", "SubagentStart", "UserPromptSubmit", "PostToolUse"}
@@ -76,7 +78,8 @@ def forwarded(tmp_path_factory):
     calls = [*map(plugin_call, first + rest + last)]
     calls.append(plugin_event("session.idle", export["info"]["id"]))
     replay = recordings.replay_plugin(tmp_path_factory.mktemp("plugin"), calls, export["messages"])
-    return {f"{at} {payload['event']}": payload for at, payload in enumerate(replay.forwarded)}
+    numbers = defaultdict(count)
+    return {f"{each['event']} {next(numbers[each['event']])}": each for each in replay.forwarded}
 
 
 @pytest.fixture

@@ -47,6 +47,15 @@ def test_whatever_the_hook_does_the_prompt_goes_on_unchanged(tmp_path, fault):
     assert replay_plugin(tmp_path, calls, then=fault).outputs[0] == call[2]
 
 
+def test_a_patch_names_every_file_that_it_changed(tmp_path):
+    changed = [{"filePath": "/a/old.py", "movePath": "/a/new.py"}, {"filePath": "/a/b.py"}]
+    call = {"tool": "apply_patch", "sessionID": SESSION, "callID": "1", "args": {"patchText": ""}}
+    result = {"output": "Success.", "metadata": {"files": changed}}
+    [payload] = replay_plugin(tmp_path, [["tool.execute.after", call, result]]).forwarded
+    [event] = events.parse(payload, Delivery("opencode", 1.0, "/"))
+    assert event.files == ("/a/old.py", "/a/new.py", "/a/b.py")
+
+
 def test_hooks_can_be_silenced(tmp_path):
     calls = [plugin_call("chat.message"), IDLE]
     assert replay_plugin(tmp_path, calls, env={"AFTERWORD_HOOKS": "off"}).forwarded == []

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Timer
 
-from tests.support.clients import Run, native
+from tests.support.clients import Run, native, output
 from tests.support.model import PATIENCE_SECONDS, STALL, Model, new_id, text_of
 from tests.support.world import eventually
 
@@ -112,17 +112,7 @@ class ClaudeCode:
         self.model.close()
 
     def cli(self, *arguments):
-        done = subprocess.run(
-            [self.program, *map(str, arguments)],
-            cwd=self.folder,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE_SECONDS,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        return output(self, arguments)
 
     def run(self, prompt, *steps, folder=None):
         """The one turn of a new session."""
@@ -195,7 +185,12 @@ class Session:
         hooks = [each for each in self.heard if each.get("subtype") == "hook_response"]
         assert all(hook["outcome"] == "success" for hook in hooks), hooks
         notices = [each for each in self.heard if each.get("subtype") == "informational"]
-        shown = "\n".join(each["content"] for each in notices)
+        # The terminal shows a message from a session's start too, though this stream does not.
+        starts = (
+            json.loads(h["stdout"] or "{}") for h in hooks if h["hook_event"] == "SessionStart"
+        )
+        told = [each.get("systemMessage", "") for each in starts]
+        shown = "\n".join([*told, *(each["content"] for each in notices)])
         return Run(result["session_id"], self.model.requests, shown)
 
     def _start(self, prompt, steps):

@@ -1,7 +1,9 @@
 """What the drivers of the three real clients share."""
 
+import subprocess
 from dataclasses import dataclass
 
+from tests.support.model import PATIENCE_SECONDS
 from tests.support.programs import CLIENTS, require
 
 
@@ -9,6 +11,21 @@ def native(program, pattern):
     """The binary itself. npm's own link to it needs Node, or an install script that may not run."""
     require(program)
     return str(min(CLIENTS.parent.glob(pattern), key=lambda path: len(str(path))))
+
+
+def output(client, arguments, folder=None, stdin=""):
+    """What a command of the client prints. It has to succeed."""
+    done = subprocess.run(
+        [client.program, *map(str, arguments)],
+        cwd=folder or client.folder,
+        env=client.env,
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 @dataclass

@@ -6,7 +6,6 @@ with Codex(env, repository) as codex:
 """
 
 import json
-import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 import tomlkit
 
 from afterword.hosts.codex.app_server import AppServer
-from tests.support.clients import Run, native
+from tests.support.clients import Run, native, output
 from tests.support.model import PATIENCE_SECONDS, STALL, Model, new_id, text_of
 
 
@@ -112,17 +111,7 @@ class Codex:
         self.model.close()
 
     def cli(self, *arguments, folder=None):
-        done = subprocess.run(
-            [self.program, *map(str, arguments)],
-            cwd=folder or self.folder,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE_SECONDS,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        return output(self, arguments, folder)
 
     def run(self, prompt, *steps, resume=None, folder=None):
         """One turn of `codex exec`, in a new session or in the one that `resume` names."""

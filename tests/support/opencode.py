@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlencode
 
-from tests.support.clients import Run, native
+from tests.support.clients import Run, native, output
 from tests.support.model import PATIENCE_SECONDS, STALL, Model, new_id, text_of
 from tests.support.programs import require
 
@@ -128,17 +128,8 @@ class OpenCode:
     def script(self, prompt, *steps, folder):
         """One turn of `opencode run`, in a process of its own."""
         requests = self.model.script(steps)
-        done = subprocess.run(
-            [self.program, "run", "--format", "json"],
-            cwd=folder,
-            env=self.env,
-            input=prompt,
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE_SECONDS,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return Run(json.loads(done.stdout.splitlines()[0])["sessionID"], requests)
+        lines = output(self, ["run", "--format", "json"], folder, stdin=prompt).splitlines()
+        return Run(json.loads(lines[0])["sessionID"], requests)
 
     def run(self, prompt, *steps, folder=None):
         """The one turn of a new session."""

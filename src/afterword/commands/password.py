@@ -6,7 +6,7 @@ from afterword.errors import AfterwordError
 from afterword.protocol.health import GetStatus
 from afterword.protocol.locking import RemovePassword, SetPassword
 
-_RECOVERY = """\
+RECOVERY = """\
 The master password is set. This recovery key works wherever the password does:
 
     {key}
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
         connection.call(RemovePassword(current))
         report = "The master password is removed, and its recovery key with it."
     elif recovery := connection.call(SetPassword(_new(args), current)):
-        report = _RECOVERY.format(key=recovery)
+        report = RECOVERY.format(key=recovery)
     else:
         report = "The master password is changed. The recovery key stays the same."
     if args.json:

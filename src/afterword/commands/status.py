@@ -6,7 +6,7 @@ import msgspec
 from afterword import hosts
 from afterword.client import Connection
 from afterword.commands import terminal
-from afterword.protocol.health import GetStatus, Status
+from afterword.protocol.health import GetStatus, Status, SyncStatus
 
 _KEYS = {
     "keychain": "key in the system's keychain",
@@ -14,6 +14,7 @@ _KEYS = {
     "password": "key protected by the master password",
     "missing": "key missing",
 }
+_SET_ASIDE_SHOWN = 5
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -56,4 +57,23 @@ def _rows(status: Status) -> Iterator[tuple[str, str]]:
     if spent := status.spent:
         prompt = f"{spent.prompt:,} of {spent.prompt_budget:,} characters at the last prompt"
         yield "Spent", f"{prompt}, {spent.session:,} of {spent.session_budget:,} in its session"
+    if status.sync:
+        yield from _sync_rows(status.sync)
     yield "Daemon", f"{status.version}, process {status.pid}, {status.pending:,} pending"
+
+
+def _sync_rows(sync: SyncStatus) -> Iterator[tuple[str, str]]:
+    yield "Account", f"{sync.account} at {sync.server}"
+    facts = [
+        "on for this project" if sync.chosen else "off for this project",
+        f"shared with {sync.team}" * bool(sync.team),
+        f"last at {terminal.when(sync.last_sync)}" if sync.last_sync else "",
+        f"{sync.waiting:,} waiting",
+    ]
+    yield "Sync", ", ".join(filter(None, facts))
+    if sync.problem:
+        yield "Warning", sync.problem
+    for each in sync.set_aside[:_SET_ASIDE_SHOWN]:
+        yield "Set aside", f"{each.record}: {each.reason}"
+    if (more := len(sync.set_aside) - _SET_ASIDE_SHOWN) > 0:
+        yield "Set aside", f"{more} more; --json lists them"

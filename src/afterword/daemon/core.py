@@ -1,8 +1,10 @@
 """Everything that exists only while the vault is open."""
 
+import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from afterword.capture import gaps
 from afterword.capture.intake import Intake
@@ -21,6 +23,9 @@ from afterword.vault import keys
 from afterword.vault.keys import Keys
 from afterword.vault.store import Vault
 
+if TYPE_CHECKING:
+    from afterword.daemon.syncing.syncer import Syncer
+
 
 class Core:
     def __init__(
@@ -38,6 +43,7 @@ class Core:
             self.index = Index(self.vault.db, settings.model)
             self.sessions = Sessions(self.vault.local)
             self.indexer = Indexer(self.vault, self.index, traffic)
+            logged_in = self.vault.local.logged_in()
             with suppress(OSError):  # Reading must work in a folder that cannot be written.
                 keys.publish(paths, secrets)
                 gaps.publish(self.vault)
@@ -48,6 +54,10 @@ class Core:
         self._applied: Settings | None = None
         self.worker = Worker(self)
         models.on_load = self.worker.wake
+        self.syncer: Syncer | None = None
+        self._sync_changing = threading.RLock()
+        if logged_in:
+            self._start_sync()
 
     @property
     def gate(self) -> Gate:
@@ -88,7 +98,29 @@ class Core:
         """Load a project's passages, ahead of the prompt that follows a session's start."""
         self.worker.soon(lambda: self.index.shard([*self.vault.projects.group(project), PERSONAL]))
 
+    @contextmanager
+    def sync_stopped(self) -> Iterator[None]:
+        """For a change to what sync goes by. It starts again if there is an account."""
+        with self._sync_changing:
+            if self.syncer:
+                self.syncer.stop()
+            try:
+                yield
+            finally:
+                if self.vault.local.logged_in():
+                    self._start_sync()
+                else:
+                    self.syncer = None
+
+    def _start_sync(self) -> None:
+        from afterword.daemon.syncing.syncer import Syncer  # Not without a server.
+
+        self.syncer = Syncer(self)
+
     def close(self) -> None:
+        if self.syncer:
+            self.syncer.stop()
+            self.syncer = None
         self.models.on_load = lambda: None  # The last reference to the keys and the shards.
         self.worker.stop()
         self.index.unload()

@@ -24,9 +24,17 @@ _BATCH = 200
 
 
 def purge(
-    core: "Core", target: Target, gap: Gap | None = None, tombstones: Iterable[Record] = ()
+    core: "Core",
+    target: Target,
+    gap: Gap | None = None,
+    tombstones: Iterable[Record] = (),
+    *,
+    wipe: bool = True,
 ) -> None:
-    """Forget for good. Tombstones, and the gap, keep late events and imports out."""
+    """Forget for good. Tombstones, and the gap, keep late events and imports out.
+
+    Without `wipe`, more is to come, and the caller will `finish` once for all of it.
+    """
     vault = core.vault
     found = traces.find(vault, target)
     with core.index.transaction():
@@ -42,6 +50,8 @@ def purge(
     _leave_sessions(core, target.ids, sessions)
     spool.discard_unreadable(vault.paths)
     core.traffic.give_way()
+    if not wipe:
+        return
     try:
         finish(core)
     except Exception as error:

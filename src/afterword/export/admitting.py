@@ -12,7 +12,9 @@ from afterword.vault.records import TOMBSTONE, Record
 from afterword.vault.store import Vault
 
 
-def fate(vault: Vault, settings: Settings, record: Record, body: object) -> str:
+def fate(
+    vault: Vault, settings: Settings, record: Record, body: object, *, synced: bool = False
+) -> str:
     """Either "stored", if it may be, or why not."""
     present = vault.records.kinds_by_version(record.id)
     if record.kind == TOMBSTONE:
@@ -23,6 +25,8 @@ def fate(vault: Vault, settings: Settings, record: Record, body: object) -> str:
         raise Unfit("its id belongs to a record of another kind")
     if record.version in present:
         return "known"
+    if synced and isinstance(body, Event | Note):
+        return _of_synced(vault, settings, body)
     if isinstance(body, Event):
         return _of_part(vault, settings, body)
     return _of_note(vault, settings, body) if isinstance(body, Note) else "stored"
@@ -36,6 +40,24 @@ def refiled(record: Record, body: object, place: Place) -> tuple[Record, object]
     plain["place"] |= {"project": place.project, "name": place.name, "root": place.root}
     text = msgspec.json.encode(plain).decode()
     return replace(record, body=text), msgspec.json.decode(text, type=type(body))
+
+
+def forgets(gap: gaps.Gap, said: Event | Note) -> bool:
+    """Aliases do not count: a project that was joined to the forgotten one later must stay."""
+    project = said.project if isinstance(said, Note) else said.place and said.place.project
+    return (
+        gap.reason == "forgotten"
+        and gap.start <= said.time <= (gap.end or 0)
+        and gap.session in ("", said.session)
+        and gap.project in ("", project)
+    )
+
+
+def _of_synced(vault: Vault, settings: Settings, said: Event | Note) -> str:
+    """Pauses and capture settings say what this machine records, not what another one did."""
+    if any(forgets(gap, said) for gap in vault.records.latest(gaps.GAP).values()):
+        return "forgotten"
+    return "expired" if isinstance(said, Event) and expired(said, settings) else "stored"
 
 
 def _of_part(vault: Vault, settings: Settings, part: Event) -> str:

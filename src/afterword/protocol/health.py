@@ -41,6 +41,25 @@ class Spent(Struct, frozen=True):
     session_budget: int
 
 
+class SetAside(Struct, frozen=True):
+    """A record that could not be sent, or was not believed."""
+
+    record: str  # Its id. For one that cannot be opened, the server's name for it.
+    reason: str
+    time: datetime
+
+
+class SyncStatus(Struct, frozen=True, kw_only=True):
+    server: str
+    account: str
+    chosen: bool  # Whether this project is synced.
+    team: str  # That this project is attached to.
+    waiting: int  # Records that sync has yet to deal with.
+    last_sync: datetime | None
+    problem: str
+    set_aside: tuple[SetAside, ...]
+
+
 class Status(Struct, frozen=True, kw_only=True):
     version: str
     pid: int
@@ -59,6 +78,7 @@ class Status(Struct, frozen=True, kw_only=True):
     hosts: tuple[Activity, ...] = ()
     problem: str = ""  # Why the vault is not open, if it is not.
     last_error: str = ""
+    sync: SyncStatus | None = None
 
 
 class GetStatus(Request[Status], frozen=True):

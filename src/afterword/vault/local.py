@@ -11,6 +11,8 @@ from afterword.vault.records import Kind
 
 T = TypeVar("T")
 
+SYNC = "sync "  # Starts the topics of sync, which hold keys and cursors and nobody's words.
+
 
 class Local:
     def __init__(self, db: Database) -> None:
@@ -36,8 +38,17 @@ class Local:
         self._db.change("DELETE FROM local WHERE topic = ? AND key = ?", topic.name, key)
 
     def rows(self) -> list[tuple[str, str, str]]:
-        """The topic, key and JSON of every value."""
-        return self._db.rows("SELECT topic, key, body FROM local")
+        """The topic, key and JSON of every value that a forget may have to remove."""
+        return self._db.rows(
+            "SELECT topic, key, body FROM local WHERE topic NOT GLOB ?", f"{SYNC}*"
+        )
+
+    def logged_in(self) -> bool:
+        """Here, so that a vault without a server never loads sync in order to ask."""
+        return bool(self._db.value("SELECT 1 FROM local WHERE topic = ?", f"{SYNC}account"))
+
+    def clear(self, topic: Kind[T]) -> None:
+        self._db.change("DELETE FROM local WHERE topic = ?", topic.name)
 
     def discard(self, rows: Iterable[tuple[str, str]]) -> None:
         self._db.change_many("DELETE FROM local WHERE topic = ? AND key = ?", rows)

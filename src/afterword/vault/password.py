@@ -26,7 +26,7 @@ def check(password: str) -> None:
         raise AfterwordError(
             f"A password has {SHORTEST} to {LONGEST:,} characters; choose another."
         )
-    if _as_recovery_key(password):
+    if as_recovery_key(password):
         raise AfterwordError("That looks like a recovery key; choose a password of your own.")
 
 
@@ -39,11 +39,13 @@ def require(paths: Paths) -> KeyFile:
     return file
 
 
-def protect(paths: Paths, secrets: Keys, password: str) -> str | None:
-    """Set or change the password. The recovery key is made, and returned, only the first time."""
+def protect(
+    paths: Paths, secrets: Keys, password: str, recovery: x25519.Identity | None = None
+) -> str | None:
+    """Set or change the password. The recovery key is set, and returned, only the first time."""
     check(password)
     old = keys.read(paths)
-    recovery = None if old.wrap == "password" else x25519.Identity.generate()
+    recovery = None if old.wrap == "password" else recovery or x25519.Identity.generate()
     recipient = str(recovery.to_public()) if recovery else old.recipient
     file = KeyFile(
         format=1,
@@ -59,7 +61,7 @@ def protect(paths: Paths, secrets: Keys, password: str) -> str | None:
 def open_with(paths: Paths, secret: str) -> Keys:
     """Open the keys with the password or the recovery key."""
     file = require(paths)
-    if recovery := _as_recovery_key(secret):
+    if recovery := as_recovery_key(secret):
         return keys.unseal(file, recovery)
     if len(file.by_password) <= argon2id.SALTBYTES:
         raise keys.damaged(paths)
@@ -79,7 +81,7 @@ def unwrap(wrapped: bytes, password: str) -> bytes:
         raise AfterwordError("Wrong password; try again, or give the recovery key.") from None
 
 
-def _as_recovery_key(secret: str) -> str:
+def as_recovery_key(secret: str) -> str:
     """As copied from paper: in any letter case, and perhaps in groups."""
     key = "".join(secret.split()).upper()
     return key if key.startswith(RECOVERY_PREFIX) else ""

@@ -98,6 +98,12 @@ class Records:
         sql = f"SELECT seq, {_COLUMNS} FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
         return ((row[0], Record(*row[1:])) for row in self._db.stream(sql, seq, limit))
 
+    def last_seq(self) -> int:
+        return int(self._db.value("SELECT max(seq) FROM records") or 0)
+
+    def count_after(self, seq: int) -> int:
+        return int(self._db.value("SELECT count(*) FROM records WHERE seq > ?", seq))
+
     def latest(self, kind: Kind[T]) -> Mapping[str, T]:
         """What counts of each id of a kind, as last committed. A change makes a new mapping."""
         if kind not in self._latest:
@@ -119,6 +125,10 @@ class Records:
                 self._latest[kind] = {id: known[id] for id in known if id not in ids} | changed
 
     def _insert(self, record: Record) -> bool:
+        if record.kind not in (TURN, "note", TOMBSTONE) and not record.space:
+            # A teammate can work out the id of a mark or an alias, and bury a note under it.
+            sql = "DELETE FROM records WHERE id = ? AND version = '' AND space != ''"
+            self._db.change(sql, record.id)
         if self.buried(record.id):
             return False
         if record.kind == TOMBSTONE:

@@ -12,7 +12,7 @@ from afterword.daemon.requests.call import Call, handler
 from afterword.errors import AfterwordError, LockedError
 from afterword.git import identity
 from afterword.paths import Paths
-from afterword.protocol.health import Diagnose, Finding, GetStatus, Spent, Status
+from afterword.protocol.health import Diagnose, Finding, GetStatus, Spent, Status, SyncStatus
 from afterword.vault import database, keys, salvage, spool
 from afterword.vault.memories import Selection
 
@@ -62,6 +62,7 @@ def _with_vault(call: Call, request: GetStatus, known: Status) -> Status:
         and Spent(session.last_spent, current.prompt_budget, session.spent, current.session_budget),
         hosts=tuple(core.vault.local.all(ACTIVITY).values()),
         last_error=faults[-1][1] if faults else "",
+        sync=core.syncer and core.syncer.status(projects[0]),
     )
 
 
@@ -87,6 +88,9 @@ def _repair(call: Call) -> Finding:
         salvaged = call.daemon.rebuild()
         spool.retry_unreadable(paths)
         paths.errors.unlink(missing_ok=True)  # What is still wrong will be noted again.
+        if syncer := call.core.syncer:
+            with call.core.sync_stopped():
+                syncer.start_over()  # The server has what could not be read.
         call.core.catch_up(_REPAIR_SECONDS, everything=True)
     except AfterwordError as error:
         return Finding.of("repair", error)
@@ -113,6 +117,8 @@ def _of_vault(call: Call) -> Iterator[Finding]:
     loaded = core.models.encoder(core.index.model, 5) is not None
     detail = core.index.model if loaded else f"Recall runs on words alone. {core.models.problem}"
     yield Finding("model", loaded, detail, "Connect to the network and run `afterword install`.")
+    if core.syncer:
+        yield from _of_sync(core.syncer.status(""))
     for activity in core.vault.local.all(ACTIVITY).values():
         when = [
             f"last {what} {f'{moment.astimezone():%Y-%m-%d %H:%M}' if moment else 'never'}"
@@ -122,6 +128,22 @@ def _of_vault(call: Call) -> Iterator[Finding]:
             )
         ]
         yield Finding(f"{activity.host} activity", True, ", ".join(when))
+
+
+def _of_sync(sync: SyncStatus) -> Iterator[Finding]:
+    if sync.problem:
+        yield Finding.of("sync", AfterwordError(sync.problem))
+    else:
+        yield Finding("sync", True, f"{sync.account} at {sync.server}")
+    lately = [
+        each for each in sync.set_aside if each.time.timestamp() > time.time() - _RECENT_SECONDS
+    ]
+    if lately:
+        latest = f"{lately[0].record}: {lately[0].reason}"
+        detail = f"{len(lately)} set aside in the last day, such as {latest}."
+        yield Finding(
+            "sync records", False, detail, "`afterword doctor --repair` tries them again."
+        )
 
 
 def _of_key(paths: Paths) -> Finding:

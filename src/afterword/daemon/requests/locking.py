@@ -18,12 +18,18 @@ def set_password(call: Call, request: SetPassword) -> str:
     with transport.locked(keys.lock_of(paths)):
         if keys.read(paths) != before:
             raise AfterwordError("The password was changed meanwhile; try again.")
-        return password.protect(paths, secrets, request.new) or ""
+        recovery = password.protect(paths, secrets, request.new)
+    if syncer := call.core.syncer:
+        with call.core.sync_stopped():
+            syncer.rewrap(request.new)
+    return recovery or ""
 
 
 @handler
 def remove_password(call: Call, request: RemovePassword) -> None:
-    secrets = _guess(call, request.current)
+    call.daemon.unlock(secrets := _guess(call, request.current))
+    if call.core.syncer:
+        raise AfterwordError("Sync needs a master password; run `afterword logout` first.")
     with transport.locked(keys.lock_of(call.daemon.paths)):
         keys.keep(call.daemon.paths, secrets)
 

@@ -1,0 +1,1 @@
+"""The sync server. It holds ciphertext, and all of its state is in PostgreSQL."""

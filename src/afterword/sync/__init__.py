@@ -1,0 +1,1 @@
+"""A device's side of sync. docs/protocol.md describes the protocol."""

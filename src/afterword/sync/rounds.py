@@ -1,0 +1,74 @@
+"""One round of sync: the sync key, one's own space, then each team."""
+
+from collections import Counter
+
+from msgspec.structs import replace
+
+from afterword.errors import AfterwordError
+from afterword.sync import keyring, own_lane
+from afterword.sync.exchange import Exchange, Lane, Receive
+from afterword.sync.memberships import Memberships
+from afterword.sync.own_lane import OwnLane
+from afterword.sync.remote import Declined, Remote, Unreachable
+from afterword.sync.state import ACCOUNT, MEMBERSHIP, Account
+from afterword.sync.team_lane import TeamLane
+from afterword.vault.store import Vault
+from afterword.wire import Nothing
+from afterword.wire.accounts import OVERVIEW, SET_KEYRING, Overview, SetKeyring, Space
+from afterword.wire.records import Position
+
+_TRIES = 5  # For a team that changes under us, or aliases that bring in further projects.
+
+
+class Rounds:
+    def __init__(
+        self, vault: Vault, account: Account, remote: Remote, receive: Receive, tally: Counter[str]
+    ) -> None:
+        self._vault, self._account, self._remote = vault, account, remote
+        self._receive, self._tally = receive, tally
+        self._memberships = Memberships(vault, account, remote)
+
+    def run(self) -> None:
+        """A fault in one space does not keep the others from their turn."""
+        for _ in range(_TRIES):
+            chosen, faults = own_lane.chosen(self._vault), list[AfterwordError]()
+            overview = self._remote.call(OVERVIEW, Nothing())
+            self._account = agree_on_keyring(self._vault, self._account, self._remote, overview)
+            for space in [overview.own, *teams_of(self._vault, overview)]:
+                try:
+                    if lane := self._lane(space, own=space is overview.own):
+                        exchange = Exchange(
+                            self._vault, self._remote, lane, self._receive, self._tally
+                        )
+                        exchange.run(space.head)
+                except Unreachable:
+                    raise
+                except AfterwordError as fault:
+                    faults.append(fault)
+            stale = any(isinstance(f, Declined) and f.error == "stale" for f in faults)
+            if not stale and chosen.covers(own_lane.chosen(self._vault)):
+                break
+        if faults:
+            raise faults[0]
+
+    def _lane(self, space: Space, *, own: bool) -> Lane | None:
+        if own:
+            return OwnLane(self._vault, self._account)
+        team = self._memberships.update(space.id, space.rosters)
+        return TeamLane(self._vault, team) if team else None
+
+
+def teams_of(vault: Vault, overview: Overview) -> list[Space]:
+    """Those that the server lists, and those that it no longer does."""
+    missing = vault.local.all(MEMBERSHIP).keys() - {space.id for space in overview.teams}
+    return [*overview.teams, *(Space(id, Position(), 0) for id in missing)]
+
+
+def agree_on_keyring(vault: Vault, account: Account, remote: Remote, overview: Overview) -> Account:
+    if (theirs := overview.keyring) == account.keyring:
+        return account
+    agreed = keyring.merged(theirs, account.keyring, account.seed) if theirs else account.keyring
+    if agreed != theirs:
+        remote.call(SET_KEYRING, SetKeyring(agreed, previous=theirs))
+    vault.local.put(ACCOUNT, "", account := replace(account, keyring=agreed))
+    return account

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 PERSONAL = "personal"  # Stands where a project would, for notes that follow their owner.
 SHORT_ID = 8
+ABSENT = "absent"  # Stands for the blob of a file that its turn removed.
 
 NoteKind = Literal["decision", "preference", "lesson", "convention", "digest"]
 EventKind = Literal[
@@ -47,8 +48,9 @@ class Anchor(Plain, frozen=True):
     """A file that a memory is about, as it was then."""
 
     path: str
-    blob: str = ""
-    symbols: tuple[str, ...] = ()
+    blob: str = ""  # Git's hash of its content. Empty for a file that is too large.
+    symbols: tuple[str, ...] = ()  # What the memory names and the file defines.
+    definitions: str = ""  # A hash of those, if the memory is about them and not the whole file.
 
 
 class Event(Plain, frozen=True, kw_only=True):
@@ -94,6 +96,7 @@ class Outcome(Plain, frozen=True):
     worked: str = ""  # A later command that did the same job.
     steps: tuple[str, ...] = ()  # What else ran well after the failure, and before `worked`.
     edited: bool = False  # Files changed between the failure and the success.
+    folder: str = ""  # Where it ran, below the root.
 
 
 class Entity(Plain, frozen=True):

@@ -4,6 +4,7 @@ import os
 import re
 
 from afterword import limits
+from afterword.code.jobs import same_job as same_job
 
 _TELLING_CHARS = 600
 _LINE_CHARS = 240
@@ -85,15 +86,3 @@ def _fit(lines: list[str]) -> str:
             break
         side.append(lines.pop(index))
     return "\n".join([*head, *(["…"] if lines else []), *reversed(tail)])
-
-
-def same_job(failed: str, later: str) -> bool:
-    """Whether `later` is another try at what `failed` set out to do."""
-    first, second = _significant(failed), _significant(later)
-    return bool(first and second) and len(first & second) * 2 >= len(first) + (len(first) > 2)
-
-
-def _significant(command: str) -> set[str]:
-    words = (word for step in steps(command) if step[0] != "cd" for word in step)
-    plain = {os.path.basename(word.rstrip("/")) for word in words if word[0] not in "-<>'"}
-    return plain - {"sudo", "run", "exec", "2>&1"}

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from afterword import files, limits
 from afterword.capture import policy
-from afterword.memory import Event, make_id
+from afterword.memory import Anchor, Event, make_id
 from afterword.paths import Paths
 from afterword.privacy.echo import strip_echo
 from afterword.privacy.printable import printable
@@ -33,6 +33,10 @@ def hold(
 ) -> None:
     permitted = (_permitted(paths, settings, policy.placed(event)) for event in events)
     if kept := [cleaned(event, clean) for event in permitted if event]:
+        if kept[-1].kind in ("edit", "answer"):  # Later, the files may have moved on.
+            from afterword.capture import anchoring  # Only now: each import delays a hook.
+
+            kept[-1] = anchoring.anchored(kept[-1], settings)
         spool.put(paths, kept)
 
 
@@ -61,8 +65,19 @@ def cleaned(event: Event, clean: Callable[[str], str]) -> Event:
         text=clean(event.text),
         output=clean(event.output),
         files=tuple(map(clean, event.files)),
+        anchors=cleaned_anchors(event.anchors, clean),
         place=replace(place, branch=clean(place.branch), name=printable(place.name)),
     )
+
+
+def cleaned_anchors(anchors: tuple[Anchor, ...], clean: Callable[[str], str]) -> tuple[Anchor, ...]:
+    """Without any that `clean` would alter, since that would name no file any more."""
+
+    def untouched(some: Iterable[Anchor]) -> bool:
+        names = "\n".join(name for anchor in some for name in (anchor.path, *anchor.symbols))
+        return not names or clean(names) == names
+
+    return anchors if untouched(anchors) else tuple(a for a in anchors if untouched([a]))
 
 
 _HOSTS_OWN = "session", "turn", "agent", "key", "cwd", "transcript"

@@ -1,7 +1,6 @@
 """The one way in for events, whether from a hook, the spool or an import."""
 
 import math
-import os
 import time
 from collections.abc import Iterable
 from itertools import groupby
@@ -10,10 +9,11 @@ from typing import Literal
 from msgspec.structs import replace
 
 from afterword import limits
-from afterword.capture import commands, delegation, gaps, holding, policy
+from afterword.capture import anchoring, commands, delegation, gaps, holding, policy, turns
 from afterword.capture.delegation import STARTS as STARTS
 from afterword.capture.gaps import DISCRETION, Discretion
 from afterword.capture.turns import PART
+from afterword.code import jobs
 from afterword.memory import Event, make_id
 from afterword.privacy.echo import strip_echo
 from afterword.privacy.gate import Gate
@@ -23,6 +23,8 @@ from afterword.vault.memories import Selection
 from afterword.vault.store import Vault
 
 Fate = Literal["stored", "known", "not kept", "off the record", "expired"] | gaps.Reason
+
+_SEARCH_SECONDS = 0.3  # The hook waits half a second.
 
 
 class Intake:
@@ -38,6 +40,8 @@ class Intake:
             for event in batch if wished else ():
                 self._grant(event)
             parts = [self._part(event) for event in batch]  # The slow half, outside the lock.
+            if self._live and (last := parts[-1]):  # The files tell nothing of an earlier moment.
+                parts[-1] = self._anchored(last, filter(None, parts[:-1]))
             if not any(parts):
                 fates += ["not kept"] * len(parts)
                 continue
@@ -91,12 +95,30 @@ class Intake:
         if part.kind == "command":
             output = commands.failure(text, part.output, part.exit_code)
             if not output and (part.exit_code or commands.only_reads(text)):
-                return None
+                # Of `sed -i` and the like, all that matters is that the code was changed.
+                edits = not part.exit_code and jobs.edits_files(text)
+                return (
+                    replace(part, kind="edit", text="", output="", cwd="", transcript="")
+                    if edits
+                    else None
+                )
             text = limits.cut(text, limits.COMMAND_CHARS)
         if not text and part.kind not in ("edit", "interrupt", "answer"):
             return None
-        files = tuple(_relative(part, file) for file in part.files)
+        files = tuple(policy.relative(part, file) for file in part.files)
         return replace(part, text=text, output=output, files=files, cwd="", transcript="")
+
+    def _anchored(self, part: Event, unstored: Iterable[Event]) -> Event:
+        if part.kind not in anchoring.KINDS:
+            return part
+        earlier = [event for event in unstored if event.turn == part.turn]
+        if part.kind != "edit":
+            stored = self._vault.records.versions(part.turn_id)
+            earlier = [*turns.parts([record for record in stored if record.version]), *earlier]
+        anchored = anchoring.anchored(part, self._settings, earlier, seconds=_SEARCH_SECONDS)
+        return replace(
+            anchored, anchors=holding.cleaned_anchors(anchored.anchors, self._gate.clean)
+        )
 
     def _store(self, part: Event) -> Fate:
         parts = delegation.file(self._vault, part, live=self._live)
@@ -124,10 +146,3 @@ def expired(part: Event, settings: Settings) -> bool:
     if part.kind == "command" and part.output and 0 < settings.keep_output_days < age:
         return True
     return 0 < settings.keep_turns_days < age
-
-
-def _relative(event: Event, file: str) -> str:
-    assert event.place
-    path = os.path.join(event.cwd, file)
-    real = os.path.realpath(path) if os.path.isabs(path) else path
-    return real.removeprefix(event.place.root + os.sep)

@@ -47,6 +47,14 @@ def permitted(event: Event, settings: Settings) -> Event | None:
     return replace(event, files=files) if files or event.kind != "edit" else None
 
 
+def relative(event: Event, file: str) -> str:
+    """A file's path below the root, unless it lies elsewhere."""
+    assert event.place
+    path = os.path.join(event.cwd, file)
+    real = os.path.realpath(path) if os.path.isabs(path) else path
+    return real.removeprefix(event.place.root + os.sep)
+
+
 def _hidden_command(event: Event, settings: Settings) -> bool:
     if commands.is_ours(event.text) or settings.hides_command(event.text):
         return True

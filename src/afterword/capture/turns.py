@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
-from afterword.capture import commands
-from afterword.memory import Event, Outcome, Turn
+from afterword.code import jobs
+from afterword.memory import ABSENT, Event, Outcome, Turn
 from afterword.vault.records import TURN, Kind, Record
 
 PART = Kind(TURN, Event)
@@ -28,10 +29,14 @@ def assemble(records: Sequence[Record]) -> Turn | None:
 
     first = next((event for event in events if event.kind == "prompt"), events[0])
     assert first.place
+    place, last = first.place, events[-1].place
+    if last and last.branch not in ("", place.branch) and last.root == place.root:
+        place = replace(place, branch=last.branch, commit=last.commit)  # Its work went there.
+    anchors = {anchor.path: anchor for event in events for anchor in event.anchors}
     turn = Turn(
         id=records[0].id,
         time=first.time,
-        place=first.place,
+        place=place,
         host=first.host,
         session=first.session,
         author=records[0].author,
@@ -42,7 +47,7 @@ def assemble(records: Sequence[Record]) -> Turn | None:
         plan=(texts("plan") or ("",))[-1],
         outcomes=tuple(dict.fromkeys(outcomes(events)))[-_MOST_OUTCOMES:],
         files=tuple(dict.fromkeys(file for event in events for file in event.files)),
-        anchors=tuple({a.path: a for event in events for a in event.anchors}.values()),
+        anchors=tuple(anchor for anchor in anchors.values() if anchor.blob != ABSENT),
         interrupted=any(event.kind == "interrupt" for event in events),
     )
     return turn if turn.text or turn.files else None
@@ -58,9 +63,12 @@ def outcomes(events: Sequence[Event]) -> Iterator[Outcome]:
             edited |= event.kind == "edit"
             if event.kind != "command" or event.output or event.agent != failed.agent:
                 continue
-            if commands.same_job(failed.text, event.text):
+            edited |= jobs.edits_files(event.text)
+            if jobs.same_job(failed.text, event.text):
                 worked = event.text
                 break
             steps.append(event.text)
         near = steps[-_MOST_STEPS:] if worked else steps[:_MOST_STEPS]
-        yield Outcome(failed.text, failed.output, failed.exit_code, worked, tuple(near), edited)
+        folder = failed.place.folder if failed.place else ""
+        failure = failed.text, failed.output, failed.exit_code
+        yield Outcome(*failure, worked, tuple(near), edited, folder)

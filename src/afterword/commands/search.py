@@ -2,16 +2,19 @@ import argparse
 
 from afterword.client import Connection
 from afterword.commands import terminal
+from afterword.errors import AfterwordError
 from afterword.protocol.memories import Search
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("query", nargs="+", metavar="QUERY", help="words or a question")
+    parser.add_argument("query", nargs="*", metavar="QUERY", help="words or a question")
+    parser.add_argument("--file", metavar="PATH", help="the story of this file; needs no QUERY")
     terminal.add_filter(parser, limit=10)
 
 
 def run(args: argparse.Namespace) -> None:
-    request = Search(
-        " ".join(args.query), terminal.filter_of(args), args.limit, cwd=terminal.here()
-    )
+    if not args.query and not args.file:
+        raise AfterwordError("There is nothing to search for; give a query or --file PATH.")
+    query, wanted = " ".join(args.query), terminal.filter_of(args)
+    request = Search(query, wanted, args.limit, file=args.file or "", cwd=terminal.here())
     terminal.print_memories(Connection().call(request), args, chars=600)

@@ -27,6 +27,19 @@ class Repository(NamedTuple):
             return ref.removeprefix("refs/heads/"), git(self.root, "rev-parse", "HEAD") or ""
         return ref.removeprefix("refs/heads/"), _text(self.common_dir, ref) or self._packed(ref)
 
+    @property
+    def ordinary(self) -> bool:
+        """Whether it has a working tree and its whole history, and is not being rebased."""
+        signs = f"{self.git_dir}/rebase-merge", f"{self.git_dir}/rebase-apply"
+        return self.root != self.git_dir and not any(
+            map(os.path.exists, (*signs, f"{self.common_dir}/shallow"))
+        )
+
+    def branch_stamp(self, branch: str) -> tuple[object, ...]:
+        """Differs once a branch has moved or gone."""
+        refs = f"refs/heads/{branch}", f"refs/remotes/origin/{branch}", "packed-refs", "reftable"
+        return tuple(stamp(f"{self.common_dir}/{ref}") for ref in refs)
+
     def _packed(self, ref: str) -> str:
         before, found, _ = f"{_text(self.common_dir, 'packed-refs')}\n".partition(f" {ref}\n")
         return before.rpartition("\n")[2] if found else ""
@@ -54,6 +67,15 @@ def find(folder: str) -> Repository | None:
             break
         folder = os.path.dirname(folder)
     return None
+
+
+def stamp(path: str) -> tuple[int, int, int] | None:
+    """Differs once a file has been written. None if there is none."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns
 
 
 def _text(*path: str) -> str:

@@ -9,8 +9,20 @@ _SAFE = (
 )
 
 
+class NoAnswer(Exception):
+    """Git is missing or too slow, which must not be read as a no."""
+
+
 def git(folder: str, *arguments: str, seconds: float = 2.0, stdin: str = "") -> str | None:
-    """Git's output, or None if it fails, is missing or takes too long.
+    """Git's output, or None if it fails, is missing or takes too long."""
+    try:
+        return ask(folder, *arguments, seconds=seconds, stdin=stdin)
+    except NoAnswer:
+        return None
+
+
+def ask(folder: str, *arguments: str, seconds: float = 5.0, stdin: str = "") -> str | None:
+    """Git's output, or None if git says no.
 
     Commands that read the working tree (`status`, `diff` without two commits) run the repository's
     filters, and patches need `--no-ext-diff --no-textconv`.
@@ -28,6 +40,6 @@ def git(folder: str, *arguments: str, seconds: float = 2.0, stdin: str = "") -> 
             errors="replace",
             timeout=seconds,
         )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
+    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+        raise NoAnswer from error
     return done.stdout.removesuffix("\n") if done.returncode == 0 else None

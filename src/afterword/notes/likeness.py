@@ -56,8 +56,8 @@ def similar(vault: Vault, index: Index, note: Note, projects: Sequence[str]) -> 
 
 def _vectors(vault: Vault, index: Index, notes: Sequence[Note]) -> Floats:
     """Each note's first passage, as the index has it. Zeroes where it has none."""
-    sql = """SELECT value, vector FROM json_each(?) JOIN passages ON passages.memory = value
-             JOIN entries USING (n) WHERE model = ? ORDER BY n DESC"""
+    sql = """SELECT value, vector FROM json_each(?) CROSS JOIN passages ON passages.memory = value
+             CROSS JOIN entries USING (n) WHERE model = ? ORDER BY n DESC"""
     stored = dict(vault.db.rows(sql, json.dumps([note.id for note in notes]), tag(index.model)))
     size = max(map(len, stored.values()), default=1)
     packed = b"".join(stored.get(note.id) or bytes(size) for note in notes)

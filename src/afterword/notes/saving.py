@@ -7,6 +7,8 @@ or both replace one.
 from collections.abc import Iterable
 from typing import Literal
 
+from msgspec.structs import replace
+
 from afterword.errors import AfterwordError
 from afterword.memory import PERSONAL, Entity, Fact, Memory, Note
 from afterword.notes import changes, links, marks, wording
@@ -21,6 +23,10 @@ def save(vault: Vault, note: Note, *, edit: bool = False) -> Note:
     with vault.db.transaction():
         copy = _near_copy(vault, note)
         if not note.replaces:
+            if copy and note.anchors not in ((), copy.anchors):  # It holds for today's code too.
+                kept = links.added(replace(copy, anchors=note.anchors), note.entities, note.facts)
+                changes.commit(vault, "link", kept.project, [record(vault, kept)], [copy])
+                return kept
             if copy:
                 return link(vault, copy.id, note.entities, note.facts)
             changes.commit(vault, "save", note.project, [record(vault, note)], [note])
@@ -105,4 +111,4 @@ def _near_copy(vault: Vault, note: Note) -> Note | None:
 
 
 def _content(note: Note) -> object:
-    return note.text, note.note_kind, note.personal, note.entities, note.facts
+    return note.text, note.note_kind, note.personal, note.entities, note.facts, note.anchors

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from afterword.errors import AfterwordError
 from afterword.memory import PERSONAL, SHORT_ID, Note, Plain, make_id
-from afterword.notes import changes, facts, marks, wording
+from afterword.notes import changes, facts, marks, repeats, wording
 from afterword.notes.entities import Entities
 from afterword.notes.likeness import Likeness
+from afterword.notes.repeats import Repeat
 from afterword.protocol.graph import Node
 from afterword.protocol.tidy import Lookalike
 from afterword.search.index import Index
@@ -35,11 +36,12 @@ class Untidy(NamedTuple):
     conflicts: dict[str, tuple[Note, Note]]
     entities: dict[str, Lookalike]
     unlinked: dict[str, Note]
+    repeated: dict[str, Repeat]
 
 
 def find(vault: Vault, index: Index, projects: Sequence[str], entities: Entities) -> Untidy:
     notes = [note for note in marks.current(vault, projects) if not note.topic]
-    found = Untidy({}, {}, {}, {})
+    found = Untidy({}, {}, {}, {}, {})
     for pair in _contradicted(vault, entities):
         found.conflicts[_key(*(note.id for note in pair))] = pair
     likeness = Likeness(vault, index, notes)
@@ -51,6 +53,7 @@ def find(vault: Vault, index: Index, projects: Sequence[str], entities: Entities
         if not note.entities and not note.facts:
             found.unlinked[_key(note.id)] = note
     found.entities.update((each.key, each) for each in _lookalikes(entities))
+    found.repeated.update((_key(*each.claim), each) for each in repeats.find(vault, projects))
     for dismissal in vault.records.latest(DISMISSAL).values():
         for findings in found:
             findings.pop(dismissal.value, None)

@@ -53,6 +53,7 @@ class Search(Request[list[Summary]], frozen=True):
     filter: Filter = Filter()
     limit: int = 10
     offset: int = 0
+    file: str = ""  # Only what is about this file. The query may then be empty.
 
 
 class List(Request[list[Summary]], frozen=True):

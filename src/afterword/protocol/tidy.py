@@ -25,6 +25,15 @@ class Unlinked(Struct, frozen=True):
     mentions: tuple[str, ...]  # Known entities that its text names.
 
 
+class Repeated(Struct, frozen=True):
+    """What the person has said in several sessions."""
+
+    key: str
+    id: str  # The turn to give to `promote`.
+    text: str
+    sessions: int
+
+
 class Findings(Struct, frozen=True):
     """`tidy --json` prints this, so the keys are public."""
 
@@ -33,6 +42,7 @@ class Findings(Struct, frozen=True):
     entities: tuple[Lookalike, ...]
     unlinked: tuple[Unlinked, ...]
     more: int  # Findings after this page.
+    repeated: tuple[Repeated, ...] = ()
 
 
 class Tidy(Request[Findings], frozen=True):

@@ -1,18 +1,22 @@
 """From a prompt to the few excerpts that are worth injecting, with a reason for each."""
 
 import math
+import time
 from typing import NamedTuple
+
+import numpy as np
 
 from afterword.memory import PERSONAL, Place
 from afterword.notes.marks import MARK, NOTE
 from afterword.privacy.printable import one_line
 from afterword.protocol.recall import Verdict
 from afterword.recall import gate, packing, shortlist
+from afterword.recall.bearings import GIT_SECONDS, Bearings
 from afterword.recall.contest import Contest
 from afterword.recall.frame import Excerpt
 from afterword.recall.packing import Contender
 from afterword.recall.session import Session
-from afterword.search import candidates, phrasing, ranking
+from afterword.search import candidates, passages, phrasing, ranking
 from afterword.search.index import Index, tag
 from afterword.search.passages import Trait
 from afterword.search.query import Query
@@ -20,6 +24,7 @@ from afterword.search.shard import Mask, Shard
 from afterword.vault.store import Vault
 
 _NO_ROOM = "left out for what is likelier to help, or says the same, within the budget"
+_OWN_ROWS = 4
 _LOGGED_CHARS = 120
 _LAST_PROMPT_CHARS = 300
 
@@ -49,14 +54,23 @@ def choose(
     # Read now: the first reading waits for the writer, which may be waiting for the shard.
     vault.records.latest(NOTE)
     vault.records.latest(MARK)
+    seconds = min(GIT_SECONDS, deadline - time.monotonic())
+    bearings = Bearings(vault, place, session.id * (session.turns > 1), seconds)
+    package = bearings.package
     with candidates.begin(index, shard, query, deadline) as search:
         allowed = recallable(shard, session)
         pool = search.pool(allowed, shortlist.POOL)
-        hits = ranking.rank(search, shortlist.shortlist(search, pool, allowed))
-        contest = Contest(vault, search, session, pool, allowed)
+        rows = shortlist.shortlist(search, pool, allowed)
+        if package:  # Other packages may say nearly the same, and more often.
+            own = allowed & candidates.filed_under(shard, [passages.folder_term(package)])
+            ours = pool[own[pool]]
+            best = np.argsort(-search.quick(ours, shard.vectors(ours)))[:_OWN_ROWS]
+            rows = np.union1d(rows, ours[best])
+        hits = ranking.rank(search, rows)
+        contest = Contest(vault, search, session, pool, allowed, bearings)
         contest.run(hits, gate.bar(prompt, query, shard.size))
     asked = {term: weight for probe in search.probes for term, weight in probe.weights.items()}
-    packing.pack(contest.contenders, asked, budget)
+    packing.pack(contest.contenders, asked, budget, bearings.rulebook)
     taken = _in_order([contender for contender in contest.contenders if contender.taken])
     left = sorted((c for c in contest.entered.values() if not c.taken), key=lambda c: -c.score)
     return Choice(
@@ -92,7 +106,7 @@ def _in_order(taken: list[Contender]) -> list[Contender]:
             place(contender.needs)
         ordered.setdefault(contender.memory.id, contender)
 
-    for contender in sorted(taken, key=lambda c: -c.chance):
+    for contender in sorted(taken, key=lambda c: (-c.merit, -c.chance)):
         place(contender)
     return list(ordered.values())
 

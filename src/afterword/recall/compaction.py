@@ -2,7 +2,7 @@
 
 from afterword.memory import Note
 from afterword.notes import marks
-from afterword.recall import frame
+from afterword.recall import corrections, frame
 from afterword.recall.frame import Excerpt
 from afterword.recall.session import Session
 from afterword.search import passages
@@ -12,7 +12,7 @@ from afterword.vault.store import Vault
 def restore(vault: Vault, session: Session, budget: int) -> list[Excerpt]:
     """The latest of what was recalled, as far as it still holds. The rest can be recalled again."""
     muted, room = marks.marked(vault, "muted"), budget - frame.FRAME_CHARS
-    restored = []
+    restored: list[Excerpt] = []
     for id, numbers in reversed(session.shown.items()):
         memory = vault.memories.get(id)
         if (
@@ -24,7 +24,12 @@ def restore(vault: Vault, session: Session, budget: int) -> list[Excerpt]:
         cut = passages.split(memory, vault.memories.beside(memory, later=False))
         if not (numbers := [number for number in numbers if number < len(cut)]):
             continue
-        excerpt = Excerpt(memory, tuple(cut[number] for number in numbers), tuple(numbers))
+        remarks: tuple[str, ...] = ()
+        if sequel := corrections.sequel(vault, memory):
+            if not any(excerpt.memory.id == sequel[0].id for excerpt in restored):
+                continue
+            remarks += (corrections.remark(*sequel),)
+        excerpt = Excerpt(memory, tuple(cut[n] for n in numbers), tuple(numbers), remarks)
         if (room := room - len(frame.line(excerpt)) - 1) < 0:
             break
         restored.append(excerpt)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from afterword.memory import SHORT_ID, Memory, Note, Turn
-from afterword.notes import marks
-from afterword.recall import revisions, sources
+from afterword.notes import marks, statements
+from afterword.recall import corrections, revisions, sources
+from afterword.recall.bearings import Bearings
 from afterword.recall.packing import Contender
 from afterword.recall.session import Session
 from afterword.search import ranking
@@ -29,16 +30,25 @@ _REVISES = 0.7
 _SAYS_SO = 0.3  # Enough if the later one speaks of a change. The remark then claims less.
 _LONG_MEMORY = 4  # Passages. Another part of a memory this long may be injected later.
 _ANOTHER_PART = 0.5  # The chance from which it is.
+_AGREEING_CHARS = 160
 _MUTED = "muted"
 
 
 class Contest:
     def __init__(
-        self, vault: Vault, search: Search, session: Session, pool: Rows, allowed: Mask
+        self,
+        vault: Vault,
+        search: Search,
+        session: Session,
+        pool: Rows,
+        allowed: Mask,
+        bearings: Bearings,
     ) -> None:
+        self._bearings = bearings
         self._vault, self._search, self._session = vault, search, session
         self._pool, self._allowed = pool, allowed
         self._sources = sources.notes_by_turn(vault)
+        self._followed: set[str] = set()
         self.entered: dict[str, Contender] = {}
 
     @property
@@ -57,7 +67,12 @@ class Contest:
                 self._follow_revisions(contender, wide=place == 0)
         for contender in self.contenders:
             self._prefer_notes(contender)
+        while unchecked := [c for c in self.contenders if c.memory.id not in self._followed]:
+            self._follow_sequel(unchecked[0])  # Those that came in as revisions, or for a turn.
+        for contender in self.contenders:
             self._check_novelty(contender)
+            self._check_rules(contender)
+            contender.marks, contender.merit, _ = self._bearings.of(contender.memory)
         # Latest first, so that a refusal passes down a chain of revisions.
         for contender in sorted(self.contenders, key=lambda c: -c.memory.time):
             if contender.needs and contender.needs.refusal:
@@ -99,8 +114,15 @@ class Contest:
         contenders = self.contenders
         best = max((contender.score for contender in contenders), default=0)
         odds = [math.exp((contender.score - best) / _TEMPERATURE) for contender in contenders]
-        for contender, each in zip(contenders, odds, strict=True):
-            contender.chance = each / sum(odds)
+        passing = best >= bar
+        merits = [
+            self._bearings.of(c.memory).merit if passing and c.score >= bar - _BELOW_BAR else 0
+            for c in contenders
+        ]
+        today = [each * math.exp(m / _TEMPERATURE) for each, m in zip(odds, merits, strict=True)]
+        for contender, each, now in zip(contenders, odds, today, strict=True):
+            # One that the code has left behind makes room for others, and keeps its own.
+            contender.chance = max(each / sum(odds), now / sum(today))
             scored = f"score {contender.score:.1f}"
             if best < bar or contender.score < bar - _BELOW_BAR:
                 contender.refusal = f"too weak a match ({scored}, bar {bar:.1f})"
@@ -115,15 +137,18 @@ class Contest:
                 contender.reason = f"matches the prompt {how} ({scored}, bar {bar:.1f})"
 
     def _follow_sequel(self, contender: Contender) -> None:
-        turn = contender.memory
-        if not isinstance(turn, Turn) or contender.needs:
+        if contender.memory.id in self._followed:
             return
-        following = self._vault.memories.beside(turn, later=True)
-        if not isinstance(following, Turn) or not (how := revisions.sequel(turn, following)):
+        self._followed.add(contender.memory.id)
+        if not (sequel := corrections.sequel(self._vault, contender.memory)):
             return
-        if later := self._bring_in(self._rows(following), contender, 1.0):
-            self._link(contender, later, f"{how} by {_short(following)}")
+        # A correction counts even if its turn never ended.
+        rows = self._rows(sequel[0], self._search.shard.alive)
+        if later := self._bring_in(rows, contender, 1.0):
+            self._link(contender, later, corrections.remark(*sequel))
             self._follow_sequel(later)
+        elif sequel[1] == corrections.CORRECTED:
+            contender.refusal = f"{corrections.remark(*sequel)}, which cannot be given"
 
     def _follow_revisions(self, contender: Contender, *, wide: bool, again: bool = True) -> None:
         search, shard = self._search, self._search.shard
@@ -136,6 +161,8 @@ class Contest:
         for first, chances in sorted(by_memory.items(), key=lambda m: -sum(m[1].values()))[:2]:
             if (chance := sum(chances.values())) < _MAY_REVISE:
                 break
+            if self._is_aside(first, contender):
+                continue
             if not (later := self._bring_in(np.array(sorted(chances)), contender, chance)):
                 continue
             # Of a revising memory, quote what speaks of the same things as the earlier one.
@@ -149,6 +176,14 @@ class Contest:
                     self._follow_revisions(later, wide=False, again=False)
             elif chance >= _SAYS_SO and search.has(np.array([*chances]), Trait.CHANGE).any():
                 contender.needs, contender.remarks = later, (*contender.remarks, "earlier")
+
+    def _is_aside(self, row: int, earlier: Contender) -> bool:
+        """What holds in another package, or on an unmerged branch, revises nothing here."""
+        n = int(self._search.shard.n[row])
+        stored = self._search.index.read([n]).get(n)
+        later = self._vault.memories.get(stored.memory) if stored else None
+        standing = self._bearings.of
+        return later is not None and standing(later).aside != standing(earlier.memory).aside
 
     def _bring_in(self, rows: Rows, earlier: Contender, chance: float) -> Contender | None:
         """Enter a later memory on the strength of an earlier one, however it matches the prompt."""
@@ -186,9 +221,22 @@ class Contest:
         else:
             contender.refusal = "this session has it already"
 
-    def _rows(self, memory: Memory) -> Rows:
+    def _check_rules(self, contender: Contender) -> None:
+        rulebook, memory = self._bearings.rulebook, contender.memory
+        if contender.refusal or not rulebook:
+            return
+        if isinstance(memory, Note):
+            file = rulebook.says_all(memory.text)
+        else:  # The person laid the rule down and the agent agreed, or the agent recited it.
+            agreed = len(memory.answer) <= _AGREEING_CHARS and statements.rules_in(memory.prompt)
+            file = rulebook.says_all(memory.prompt) if agreed else ""
+            file = file or rulebook.says_all(contender.passages[contender.best][0].text)
+        if file:
+            contender.refusal = f"{file} says it already"
+
+    def _rows(self, memory: Memory, allowed: Mask | None = None) -> Rows:
         rows = np.flatnonzero(self._search.shard.memory == tag(memory.id))
-        return rows.compress(self._allowed[rows])[:_LONG_MEMORY]
+        return rows.compress((self._allowed if allowed is None else allowed)[rows])[:_LONG_MEMORY]
 
     def _skim(self, rows: Rows, score: float) -> list[Hit]:
         return ranking.skim(self._search, rows, score) if len(rows) else []

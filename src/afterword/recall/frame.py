@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from afterword.code.checkout import TRIED
 from afterword.memory import SHORT_ID, Memory, Note, Plain
 from afterword.privacy.echo import CLOSING, OPENING, defuse
 from afterword.privacy.printable import one_line
@@ -27,8 +28,11 @@ class Excerpt(Plain, frozen=True):
 
 def frame(lines: Sequence[str], preamble: str = _PREAMBLE) -> str:
     """Each line is one line, so no memory can pose as another."""
-    quoted = (defuse(one_line(line, len(line))) for line in lines)
-    return "\n".join([OPENING, preamble, *quoted, CLOSING]) if lines else ""
+    return "\n".join([OPENING, preamble, *map(quote, lines), CLOSING]) if lines else ""
+
+
+def quote(line: str) -> str:
+    return defuse(one_line(line, len(line)))
 
 
 def line(excerpt: Excerpt) -> str:
@@ -42,6 +46,8 @@ def line(excerpt: Excerpt) -> str:
         said.append(text)
         speaker, last = passage.source, number
     labels = ", ".join([_label(excerpt.memory), *excerpt.remarks])
+    if any(remark.startswith(TRIED) for remark in excerpt.remarks):
+        labels = labels.replace(", decision noted", ", noted", 1)
     return " ".join([f"- [{labels}]", *filter(None, said)])
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from afterword.memory import Memory
+from afterword.notes.rulebook import Rulebook
 from afterword.recall import excerpting, frame
 from afterword.recall.excerpting import Sentence
 from afterword.recall.frame import Excerpt
@@ -30,6 +31,8 @@ class Contender:
     reason: str = ""
     refusal: str = ""  # Why it may not be injected.
     remarks: tuple[str, ...] = ()
+    marks: tuple[str, ...] = ()  # How the code has moved on.
+    merit: float = 0.0  # How it stands to today's code. It decides who goes first.
     needs: "Contender | None" = None  # It is never injected without this, which revises it.
     taken: dict[int, set[int]] = field(default_factory=dict)  # Sentences, by passage.
 
@@ -41,18 +44,25 @@ class Contender:
     def excerpt(self) -> Excerpt:
         numbers = tuple(sorted(self.taken))
         cut = tuple(excerpting.trimmed(self.passages[n][0], self.taken[n]) for n in numbers)
-        return Excerpt(self.memory, cut, numbers, self.remarks)
+        return Excerpt(self.memory, cut, numbers, (*self.marks, *self.remarks))
 
 
-def pack(contenders: list[Contender], asked: dict[str, float], budget: int) -> None:
+def pack(
+    contenders: list[Contender], asked: dict[str, float], budget: int, rulebook: Rulebook
+) -> None:
     """Fill in what is taken of each: the most likely sentences for their length first."""
-    offers = sorted((o for c in contenders for o in _offers(c, asked)), key=lambda o: -o.rate)
+    offers = [offer for contender in contenders for offer in _offers(contender, asked)]
+    offers = [offer for offer in offers if not rulebook.says(offer.sentence.text)]
+    offers.sort(key=lambda offer: (-offer.contender.merit, -offer.rate))
     packer = _Packer(offers, budget - frame.FRAME_CHARS)
     for offer in offers:
         if offer.contender.chance >= _WHOLE_FROM and offer.sentence.passage == offer.contender.best:
             packer.take(offer)
     for offer in offers:
-        if offer.rate >= _WORTH_A_CHARACTER or not packer.said:
+        if offer.rate >= _WORTH_A_CHARACTER:
+            packer.take(offer)
+    for offer in offers:
+        if not packer.said:
             packer.take(offer)
 
 
@@ -66,10 +76,11 @@ class _Offer(NamedTuple):
 def _offers(contender: Contender, asked: dict[str, float]) -> Iterator[_Offer]:
     label = max(frame.label_chars(contender.memory, p) for p, _ in contender.passages.values())
     label += sum(len(remark) + 2 for remark in contender.remarks)
+    marked = sum(len(mark) + 2 for mark in contender.marks)  # No reason to leave it out.
     sentences = excerpting.sentences(contender.passages, asked)
     for sentence, share in zip(sentences, excerpting.shares(sentences), strict=True):
         rate = contender.chance * share / (len(sentence.text) + _LABEL_SHARE * label)
-        yield _Offer(rate, contender, sentence, label)
+        yield _Offer(rate, contender, sentence, label + marked)
 
 
 class _Packer:

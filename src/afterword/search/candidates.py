@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -86,6 +86,15 @@ def _promise(shard: Shard, texts: list[str]) -> list[float]:
     weights, counts = probe.weights(shard, vocabulary)
     known = dict(zip(vocabulary, (weights**2 * (counts > 0)).tolist(), strict=True))
     return [sum(known[term] for term in each) / math.sqrt(len(each) + 4) for each in terms]
+
+
+def filed_under(shard: Shard, terms: Iterable[str]) -> Mask:
+    """Every row of the memories that have one of these terms."""
+    mask = np.zeros(shard.size, bool)
+    for rows in shard.postings.rows([words.number(term) for term in terms]):
+        mask[shard.first[rows]] = True
+    whole: Mask = mask[shard.first]
+    return whole
 
 
 def selected(shard: Shard, selection: Selection) -> Mask:

@@ -1,5 +1,6 @@
 """A search that somebody asked for: deep, without a gate, and aware of the surrounding session."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from afterword.search.candidates import Search
 from afterword.search.index import Index
 from afterword.search.query import Query
 from afterword.search.ranking import Hit
-from afterword.search.shard import Floats, Mask, Rows
+from afterword.search.shard import Floats, Mask, Rows, Shard
 from afterword.vault.memories import Selection
 from afterword.vault.store import Vault
 
@@ -43,11 +44,18 @@ class Match(NamedTuple):
     score: float
 
 
-def find(vault: Vault, index: Index, text: str, selection: Selection, limit: int) -> list[Match]:
-    """The best memories, each with its matching text."""
+def find(
+    vault: Vault,
+    index: Index,
+    text: str,
+    selection: Selection,
+    limit: int,
+    files: Collection[str] = (),
+) -> list[Match]:
+    """The best memories, each with its matching text. With `files`, only those about one."""
     projects = vault.memories.projects() if selection.projects is None else selection.projects
     with candidates.begin(index, index.shard(projects), Query.of(text)) as search:
-        hits, context = gather(search, candidates.selected(search.shard, selection), limit)
+        hits, context = gather(search, _allowed(search.shard, selection, files), limit)
         if not hits:
             return []
         scores = ranking.weigh(context, CONTEXT)
@@ -55,6 +63,26 @@ def find(vault: Vault, index: Index, text: str, selection: Selection, limit: int
         (vault.memories.get(hits[at].id), at) for at in np.argsort(-scores, kind="stable")[:limit]
     )
     return [Match(m, _excerpt(m, hits[at]), float(scores[at])) for m, at in found if m]
+
+
+def story(
+    vault: Vault, index: Index, files: Collection[str], selection: Selection, limit: int
+) -> list[Match]:
+    """The memories about any of these files, the newest first."""
+    shard = index.shard(selection.projects or ())
+    with shard.lock:
+        rows = np.unique(shard.first[_allowed(shard, selection, files)])
+        numbers = shard.n[rows[np.argsort(-shard.time[rows], kind="stable")[:limit]]].tolist()
+    stored = index.read(numbers)
+    found = (vault.memories.get(stored[n].memory) for n in numbers if n in stored)
+    return [Match(memory, memory.text, 0.0) for memory in found if memory]
+
+
+def _allowed(shard: Shard, selection: Selection, files: Collection[str]) -> Mask:
+    allowed = candidates.selected(shard, selection)
+    if files:
+        allowed &= candidates.filed_under(shard, map(passages.file_term, files))
+    return allowed
 
 
 def gather(search: Search, allowed: Mask, limit: int) -> tuple[list[Hit], dict[str, Floats]]:
@@ -91,7 +119,8 @@ def _in_session_order(search: Search, allowed: Mask, rows: Rows) -> Rows:
     sessions = np.setdiff1d(shard.session[rows], [0])
     members = np.flatnonzero(np.isin(shard.session, sessions, kind="sort") & allowed)
     members = members[shard.first[members] == members]
-    return members.take(np.lexsort((shard.time[members], shard.session[members])))
+    ordered: Rows = members.take(np.lexsort((shard.time[members], shard.session[members])))
+    return ordered
 
 
 def _context(search: Search, hits: list[Hit], order: Rows) -> dict[str, Floats]:

@@ -1,10 +1,12 @@
 """Cutting a memory into the pieces that are searched and quoted."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from enum import IntFlag
 from typing import Literal, get_args
 
+from afterword.code import lessons, mentions, packages
 from afterword.memory import Memory, Note, NoteKind, Plain, Turn, describe
 from afterword.privacy.printable import one_line
 from afterword.search import choices, phrasing, words
@@ -109,6 +111,20 @@ def terms(memory: Memory, passage: Passage, *, first: bool) -> set[str]:
     if first:
         paths = files(memory)
         found |= words.terms(" ".join(paths)) | {file_term(path) for path in paths}
+        found |= _filed_under(memory)
+    return found
+
+
+def _filed_under(memory: Memory) -> set[str]:
+    """Its folders, by which a package finds it, and the errors to which it may hold the remedy."""
+    folders = {memory.place.folder, *(posixpath.dirname(a.path) for a in memory.anchors)}
+    found = {folder_term(each) for folder in folders for each in packages.above(folder) if each}
+    if isinstance(memory, Note):  # An imported one has no anchors.
+        named = filter(mentions.has_suffix, mentions.paths(memory.text))
+        return found | {file_term(path) for path in named if not memory.topic}
+    for outcome in memory.outcomes:
+        if (taught := lessons.teaches(outcome)) or lessons.is_open(outcome):
+            found |= lessons.terms(outcome.error, taught=taught)
     return found
 
 
@@ -122,6 +138,10 @@ def files(memory: Memory) -> list[str]:
 
 def file_term(path: str) -> str:
     return f"file {path}"
+
+
+def folder_term(folder: str) -> str:
+    return f"folder {folder}"
 
 
 def label_term(term: str) -> str:

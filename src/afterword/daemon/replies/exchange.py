@@ -9,6 +9,7 @@ from afterword.daemon.core import Core
 from afterword.memory import Event, Reply, make_id
 from afterword.protocol.recall import Recall
 from afterword.recall import frame, log
+from afterword.recall.bearings import Bearings
 from afterword.recall.frame import Excerpt
 
 _REMEMBERED_EVENTS = 8
@@ -45,6 +46,12 @@ class Exchange:
             self._replies.append(reply)
 
     def inject(self, excerpts: list[Excerpt]) -> None:
+        if self.event.kind == "compact":  # The code may have moved on since they were chosen.
+            bearings = Bearings(self.core.vault, self.place, self.session.id)
+            excerpts = [
+                replace(each, remarks=(*bearings.of(each.memory).remarks, *each.remarks))
+                for each in excerpts
+            ]
         self.excerpts += excerpts
         lines = [frame.line(excerpt) for excerpt in excerpts]
         self.say(Reply(frame.frame(lines), frame.announcement(excerpts)))

@@ -1,5 +1,7 @@
 from msgspec.structs import replace
 
+from afterword.capture import holding
+from afterword.code import anchors
 from afterword.daemon import purging
 from afterword.daemon.requests.call import Call, handler
 from afterword.daemon.requests.memories import summary
@@ -12,6 +14,8 @@ from afterword.notes import admission, changes, likeness, links, saving
 from afterword.notes.marks import NOTE
 from afterword.protocol.memories import Summary
 from afterword.protocol.notes import Link, Remember, Revise, Saved, SetMark, Undo, Undone
+
+_SEARCH_SECONDS = 2.0
 
 
 @handler
@@ -96,8 +100,16 @@ def _successor(call: Call, old: Note, note: Note, request: Remember | Revise) ->
     )
 
 
+def _anchored(call: Call, note: Note) -> Note:
+    if note.project not in call.projects:
+        return note
+    text = "\n".join([note.text, *(entity.name for entity in note.entities)])
+    found = anchors.find(call.place, text, hides=call.core.settings.hides, seconds=_SEARCH_SECONDS)
+    return replace(note, anchors=holding.cleaned_anchors(found, call.core.gate.clean))
+
+
 def _save(call: Call, writer: Writer, note: Note, *, edit: bool = False) -> Saved:
-    kept = saving.save(call.vault, note, edit=edit)
+    kept = saving.save(call.vault, _anchored(call, note), edit=edit)
     new = kept.id == note.id
     writer.finish([kept], new=new)
     projects = [*call.projects, PERSONAL]

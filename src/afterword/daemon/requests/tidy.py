@@ -8,9 +8,11 @@ from afterword.daemon.requests.memories import summary
 from afterword.daemon.requests.writing import Writer
 from afterword.errors import AfterwordError
 from afterword.memory import PERSONAL, Note
-from afterword.notes import saving, tidying
+from afterword.notes import saving, statements, tidying
+from afterword.notes.repeats import Repeat
+from afterword.notes.rulebook import Rulebook
 from afterword.protocol.memories import Summary
-from afterword.protocol.tidy import Dismiss, Findings, Pair, Resolve, Tidy, Unlinked
+from afterword.protocol.tidy import Dismiss, Findings, Pair, Repeated, Resolve, Tidy, Unlinked
 
 T = TypeVar("T")
 
@@ -23,6 +25,10 @@ def tidy(call: Call, request: Tidy) -> Findings:
         raise AfterwordError(f"The limit goes from 1 to {_MOST_FINDINGS:,}; choose one in between.")
     entities, end = entities_of(call), request.offset + request.limit
     found = tidying.find(call.vault, call.core.index, [*call.projects, PERSONAL], entities)
+    rulebook = Rulebook(call.place)
+    for key, repeat in [*found.repeated.items()]:
+        if any(rulebook.says(text) for _, text in repeat.sayings):
+            del found.repeated[key]
 
     def page(findings: dict[str, T]) -> Iterator[tuple[str, T]]:
         return islice(findings.items(), request.offset, end)
@@ -38,8 +44,14 @@ def tidy(call: Call, request: Tidy) -> Findings:
             Unlinked(key, summary(call, note), tidying.mentions(note, entities))
             for key, note in page(found.unlinked)
         ),
+        repeated=tuple(_repeated(key, repeat) for key, repeat in page(found.repeated)),
         more=sum(max(len(findings) - end, 0) for findings in found),
     )
+
+
+def _repeated(key: str, repeat: Repeat) -> Repeated:
+    turn, text = max(reversed(repeat.sayings), key=lambda said: len(statements.claim(said[1])))
+    return Repeated(key, turn.id, text, repeat.sessions)
 
 
 @handler

@@ -1,0 +1,81 @@
+"""Whether what was done on another branch has arrived here.
+
+The commit of a memory is the one that its work began from, and for a new branch that is a commit
+of the trunk. So the question is about what the branch committed next.
+"""
+
+import time
+from typing import Literal
+
+from afterword.git import history, reflog
+from afterword.git.repository import Repository
+from afterword.git.run import ask
+from afterword.memory import Anchor
+
+Fate = Literal["merged", "unmerged", "abandoned"]
+
+_TRUNKS = "main", "master", "trunk", "develop"
+_IDLE_SECONDS = 60 * 86_400  # A branch that is left alone for this long counts as abandoned.
+_MOST_EDITS = 5
+
+
+def fate(
+    found: Repository, head: str, branch: str, commit: str, edits: tuple[Anchor, ...], when: float
+) -> Fate:
+    root = found.root
+    if ask(root, "check-ref-format", f"refs/heads/{branch}") is None:
+        return "merged"
+    tips, trunks = _tips(root, branch), _trunks(root)
+    made = reflog.commits_on(found, branch)
+    following = next((new for old, new in reversed(made) if old == commit), "")
+    last = [new for _, new in made[-1:] if following or new == commit]
+    later = [c for c in dict.fromkeys([following, *(tips or last)]) if c and c != commit]
+    known = history.known(root, commit)
+
+    def arrived(target: str) -> bool:
+        if any(history.contains(root, target, each) for each in later):
+            return True
+        began = known and history.contains(root, target, commit)
+        if began and branch in trunks and not (edits and following):
+            return True
+        if began and not edits and (not later or any(new == commit for _, new in made)):
+            return True
+        if later and known:
+            return False
+        committed = (history.has_had(root, target, e.path, e.blob) for e in edits[:_MOST_EDITS])
+        return bool(edits) and all(committed)
+
+    if arrived(head) or not (commit or tips):
+        return "merged"
+    if branch in trunks:
+        return "unmerged"
+    if tips and time.time() - max(when, *tips.values()) < _IDLE_SECONDS:
+        return "unmerged"
+    if not tips and not known:
+        return "unmerged"  # It was made in another clone, and may be alive there.
+    if any(arrived(tip) for tip in set(trunks.values()) - {head}):
+        return "unmerged"
+    work = later[-1] if later else commit
+    kept = (later or made) and ask(root, "for-each-ref", "--count=1", "--contains", work)
+    return "unmerged" if kept and not tips else "abandoned"
+
+
+def _tips(root: str, branch: str) -> dict[str, float]:
+    """The commits that a branch is at, here and on the remote, with their times."""
+    refs = f"refs/heads/{branch}", f"refs/remotes/origin/{branch}"
+    listing = ask(
+        root, "for-each-ref", "--format=%(refname) %(objectname) %(committerdate:unix)", *refs
+    )
+    rows = [line.split(" ") for line in (listing or "").splitlines()]
+    return {commit: float(when or 0) for ref, commit, when in rows if ref in refs}
+
+
+def _trunks(root: str) -> dict[str, str]:
+    """The commits of the branches that others start from."""
+    refs = [f"refs/{kind}/{name}" for kind in ("heads", "remotes/origin") for name in _TRUNKS]
+    wanted = "--format=%(refname) %(symref) %(objectname)", *refs, "refs/remotes/origin/HEAD"
+    rows = [line.split(" ") for line in (ask(root, "for-each-ref", *wanted) or "").splitlines()]
+    return {
+        (target or ref).removeprefix("refs/heads/").removeprefix("refs/remotes/origin/"): commit
+        for ref, target, commit in rows
+    }

@@ -1,0 +1,54 @@
+import argparse
+import difflib
+import os
+import sys
+from pathlib import Path
+
+from afterword import files
+from afterword.client import Connection
+from afterword.commands import terminal
+from afterword.errors import AfterwordError
+from afterword.privacy.printable import printable
+from afterword.protocol.rules import DraftRule
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="a note, or a turn in which you laid down a rule")
+    parser.add_argument("--yes", action="store_true", help="do not ask")
+    terminal.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    rule = Connection().call(DraftRule(args.id, cwd=terminal.here()))
+    file, name = Path(rule.file), os.path.relpath(rule.file, rule.root)
+    if not rule.said_in:
+        old = _read(file)
+        diff = printable(_diff(name, old, _extended(old, rule.text)))
+        print(diff, file=sys.stderr if args.json else sys.stdout, flush=True)
+        terminal.confirm(f"Add this to {name}?", args.yes)
+        # Read again, since it may have been edited while the question waited.
+        files.write(file, _extended(_read(file), rule.text).encode(), 0o644)
+    if args.json:
+        terminal.print_json({"file": rule.file, "text": rule.text, "added": not rule.said_in})
+    else:
+        terminal.say(f"{rule.said_in} says that already." if rule.said_in else f"Added to {name}.")
+
+
+def _read(file: Path) -> str:
+    try:
+        return file.read_bytes().decode() if file.exists() else ""
+    except UnicodeError:
+        raise AfterwordError(f"{file} is not UTF-8; convert it first.") from None
+
+
+def _extended(old: str, rule: str) -> str:
+    """The rule as one more item, with the file's own line endings."""
+    newline, lines = "\r\n" if "\r\n" in old else "\n", old.splitlines()
+    ending = newline * (bool(old) and not old.endswith("\n"))
+    gap = newline * bool(lines and lines[-1].strip() and not lines[-1].startswith(("- ", "  ")))
+    return f"{old}{ending}{gap}- {f'{newline}  '.join(rule.splitlines())}{newline}"
+
+
+def _diff(name: str, old: str, new: str) -> str:
+    lines = old.splitlines(), new.splitlines()
+    return "\n".join(difflib.unified_diff(*lines, f"a/{name}", f"b/{name}", lineterm=""))

@@ -208,7 +208,8 @@ def spawn(paths: Paths, lock: int, python: str = sys.executable, secret: bytes =
         subprocess.run(
             ["/bin/sh", "-c", '"$@" &', "afterword", *daemon],
             cwd="/",
-            env=environment | paths.environment(),
+            # Else glibc keeps a heap for each thread, and none of them shrinks.
+            env=environment | paths.environment() | {"MALLOC_ARENA_MAX": "2"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

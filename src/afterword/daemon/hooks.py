@@ -2,7 +2,11 @@
 
 import socket
 import time
+from concurrent.futures import Executor
 from contextlib import suppress
+from functools import partial
+
+from msgspec.structs import replace
 
 from afterword import transport, trouble
 from afterword.capture import clones, gaps, holding, notices, policy
@@ -14,6 +18,7 @@ from afterword.errors import AfterwordError, LockedError
 from afterword.hosts.call import HookCall
 from afterword.memory import Event, Reply
 from afterword.privacy.echo import strip_echo
+from afterword.privacy.wishes import wish
 from afterword.settings import load_or_default
 
 _SPOOL_SECONDS = 0.2  # Earlier events go first, unless there are very many.
@@ -43,7 +48,7 @@ def answer(daemon: Daemon, connection: socket.socket, header: transport.Header, 
 
         try:
             with daemon.open() as core:
-                exchange = _handle(core, events)
+                exchange = _handle(core, events, daemon.threads)
                 exchange.conclude(printed=deliver(exchange.reply))
                 activity.note(core, events[-1], exchange)
         except Exception as error:
@@ -59,7 +64,7 @@ def _capturing(daemon: Daemon) -> bool:
     return True
 
 
-def _handle(core: Core, events: list[Event]) -> Exchange:
+def _handle(core: Core, events: list[Event], threads: Executor) -> Exchange:
     """A payload with several events, such as a whole finished turn, is answered for its last."""
     event = events[-1]
     assert event.place
@@ -68,11 +73,19 @@ def _handle(core: Core, events: list[Event]) -> Exchange:
         return exchange
     core.unspooler.drain(time.monotonic() + _SPOOL_SECONDS)
     clones.notice(core.vault, event.place)  # First, so that a pause follows a new identity.
-    exchange.fate = core.intake(live=True).take(events)[-1]
+    take = partial(core.intake(live=True).take, events)
+    if len(events) == 1 and event.kind == "prompt" and not wish(event.text):
+        storing = threads.submit(take)  # Recall need not wait for the disk. The reply does.
+    else:
+        storing, exchange.fate = None, take()[-1]
     ended = [e.turn_id for e in events if e.kind in ("answer", "interrupt")]
     core.indexer.urgent(ended)
     if not gaps.paused(core.vault, event.place.project):
         replies.prepare(exchange)
+    if storing:
+        exchange.fate = storing.result()[-1]
+    if exchange.recall and exchange.fate not in ("stored", "known"):
+        exchange.recall = replace(exchange.recall, prompt="")
     core.worker.wake(now=bool(ended))
     return exchange
 

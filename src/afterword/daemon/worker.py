@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _STEP_SECONDS = 0.2
 _GATHER_SECONDS = 0.25  # Events come in bursts, and a turn need not be indexed after each.
 _LOOK_SECONDS = 5.0  # For what a hook spooled while we were slow.
+_CHECKPOINT_SECONDS = 2.0  # Each one slows the commits around it.
 _UPKEEP_SECONDS = 3600.0
 
 
@@ -25,7 +26,7 @@ class Worker:
         self._woken, self._pressed = threading.Event(), threading.Event()
         self._stopping = False
         self._jobs: deque[Callable[[], object]] = deque()
-        self._upkeep_due = 0.0
+        self._upkeep_due = self._checkpoint_due = 0.0
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -73,5 +74,7 @@ class Worker:
         if time.monotonic() > self._upkeep_due:
             self._upkeep_due = time.monotonic() + _UPKEEP_SECONDS
             upkeep.run(core)
-        core.vault.db.checkpoint()
+        if time.monotonic() > self._checkpoint_due:
+            self._checkpoint_due = time.monotonic() + _CHECKPOINT_SECONDS
+            core.vault.db.checkpoint()
         return False

@@ -40,6 +40,8 @@ def tag(text: str) -> int:
 
 
 class Index:
+    """CROSS JOIN fixes the order of the tables. Else SQLite starts from all of a model's rows."""
+
     def __init__(self, db: Database, model: str) -> None:
         self._db = db
         self.model = model
@@ -59,7 +61,7 @@ class Index:
         cut = passages.split(memory, previous)
         with self.transaction():
             old = self._db.rows(
-                """SELECT body, vector, tokens FROM passages JOIN entries USING (n)
+                """SELECT body, vector, tokens FROM passages CROSS JOIN entries USING (n)
                    WHERE passages.memory = ? AND model = ?""",
                 *(memory.id, self._model),
             )
@@ -114,25 +116,24 @@ class Index:
         return self._db.rows(sql, self._model)
 
     def unembedded_of(self, id: str) -> list[int]:
-        sql = (
-            "SELECT n FROM passages JOIN entries USING (n) WHERE passages.memory = ? AND model != ?"
-        )
+        sql = """SELECT n FROM passages CROSS JOIN entries USING (n)
+                 WHERE passages.memory = ? AND model != ?"""
         return [n for (n,) in self._db.rows(sql, id, self._model)]
 
     def to_embed(self, numbers: Sequence[int]) -> dict[int, Passage]:
-        sql = """SELECT n, body FROM json_each(?) JOIN passages ON n = value JOIN entries USING (n)
-                 WHERE model != ?"""
+        sql = """SELECT n, body FROM json_each(?) CROSS JOIN passages ON n = value
+                 CROSS JOIN entries USING (n) WHERE model != ?"""
         rows = self._db.rows(sql, json.dumps(numbers), self._model)
         return {n: _decode(body) for n, body in rows}
 
     def read(self, numbers: Sequence[int]) -> dict[int, Stored]:
         """Without those that were removed meanwhile."""
-        sql = "SELECT n, memory, body, tokens FROM json_each(?) JOIN passages ON n = value"
+        sql = "SELECT n, memory, body, tokens FROM json_each(?) CROSS JOIN passages ON n = value"
         rows = self._db.rows(sql, json.dumps(numbers))
         return {n: Stored(memory, _decode(body), tokens) for n, memory, body, tokens in rows}
 
     def shard(self, projects: Sequence[str], deadline: float = math.inf) -> Shard:
-        """If all of it cannot be loaded in time, its newest passages stand in while that goes on."""
+        """If it cannot all be loaded in time, its newest passages stand in meanwhile."""
         key = frozenset(projects)
         if (shard := self._shards.get(key)) and shard.dead * 2 <= shard.size + 1_000:
             return shard

@@ -51,8 +51,7 @@ def _at_prompt(exchange: Exchange) -> None:
         message = f"Afterword recalls by words alone. {core.models.problem}"
         exchange.say(Reply(message=message), once="words alone")
     if wished != "skip_turn" and not gaps.off_the_record(core.vault, event.session):
-        kept = exchange.fate in ("stored", "known")
-        exchange.recall = log.entry(event, prompt * kept, choice)
+        exchange.recall = log.entry(event, prompt, choice)
 
 
 def _choose(exchange: Exchange, prompt: str) -> Choice:

@@ -19,7 +19,7 @@ from afterword.protocol.memories import Search
 from afterword.search import model
 from afterword.settings import DEFAULT_MODEL
 from benchmarks import filler
-from tests.support.history import Rollout
+from tests.support.transcripts import Rollout
 from tests.support.world import CACHE, PROGRAM, World
 
 TURNS_A_SESSION = 20

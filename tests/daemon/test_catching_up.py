@@ -17,7 +17,7 @@ from afterword.paths import Paths
 from afterword.settings import Settings
 from afterword.vault import keys
 from afterword.vault.memories import Selection
-from tests.support.history import Rollout
+from tests.support.transcripts import Rollout
 from tests.support.world import eventually
 
 

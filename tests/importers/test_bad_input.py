@@ -9,7 +9,7 @@ from afterword.errors import AfterwordError
 from afterword.importers import formats
 from afterword.sources import source as sources
 from afterword.sources.source import Source
-from tests.support.history import SAMPLES, Rollout, sample
+from tests.support.transcripts import SAMPLES, Rollout, sample
 
 TEXTS = [
     "rollout-2025-04-20-0b*",

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from afterword.memory import make_id
-from tests.support.history import SAMPLES, iso, sample
+from tests.support.transcripts import SAMPLES, iso, sample
 
 MEMORY = SAMPLES / "claude-code" / "projects" / "-home-dev-breakwater" / "memory"
 

@@ -7,7 +7,7 @@ import pytest
 
 from afterword.memory import make_id
 from afterword.sources.source import zstd
-from tests.support.history import ROLLOUT, SAMPLES, Rollout, iso, sample
+from tests.support.transcripts import ROLLOUT, SAMPLES, Rollout, iso, sample
 
 SESSIONS = SAMPLES / "codex" / "sessions"
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from afterword.sources.source import zstd
-from tests.support.history import ROLLOUT, SAMPLES, Rollout, opencode_database, sample
+from tests.support.transcripts import ROLLOUT, SAMPLES, Rollout, opencode_database, sample
 from tests.support.world import PROGRAM, eventually
 
 QUESTION = "What did we decide about invoice identifiers, and why?"

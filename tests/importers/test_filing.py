@@ -8,7 +8,7 @@ from afterword.git import identity
 from afterword.memory import Event
 from afterword.privacy.echo import CLOSING, OPENING
 from afterword.settings import Settings
-from tests.support.history import LONG_AGO, Rollout, sample
+from tests.support.transcripts import LONG_AGO, Rollout, sample
 
 REMOTE = {"repository_url": "git@git.example:dev/breakwater.git"}
 

@@ -3,7 +3,7 @@
 import shutil
 
 from afterword.memory import make_id
-from tests.support.history import iso, opencode_database, sample
+from tests.support.transcripts import iso, opencode_database, sample
 
 
 def test_the_files_before_the_database(importer):

@@ -10,7 +10,7 @@ import pytest
 from afterword import limits
 from afterword.memory import Entity, Fact
 from afterword.notes import marks
-from tests.support.history import iso, sample
+from tests.support.transcripts import iso, sample
 
 
 def test_mem0_s_platform_without_what_has_expired(importer):

@@ -41,6 +41,11 @@ class Paths(NamedTuple):
         return self.home / "vault.db"
 
     @property
+    def vault_made(self) -> Path:
+        """Tells a vault that is gone from one that was never made."""
+        return self.home / "vault.made"
+
+    @property
     def key(self) -> Path:
         return self.home / "key.json"
 
@@ -74,6 +79,16 @@ class Paths(NamedTuple):
     def originals(self) -> Path:
         """The hosts' configuration files as they were before `install`."""
         return self.home / "originals"
+
+    @property
+    def configuring(self) -> Path:
+        """Locked while a command changes the settings or a host's configuration."""
+        return self.home / "configuring.lock"
+
+    @property
+    def hooks_only(self) -> Path:
+        """Holds an empty file for each host that was installed without the tools."""
+        return self.home / "hooks-only"
 
 
 def _folder(variable: str, default: str | Path) -> Path:

@@ -13,6 +13,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _Count = Annotated[int, msgspec.Meta(ge=0)]
 _Amount = Annotated[float, msgspec.Meta(ge=0)]
+_Name = Annotated[str, msgspec.Meta(min_length=1)]
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -22,7 +23,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     remind: Literal["prompt", "stop", "off"] = "prompt"
     prompt_budget: _Count = 1_500
     session_budget: _Count = 20_000
-    model: str = DEFAULT_MODEL
+    model: _Name = DEFAULT_MODEL
     projects: Literal["all", "listed"] = "all"
     listed_paths: tuple[str, ...] = ()
     never_record_paths: tuple[str, ...] = ()
@@ -77,7 +78,7 @@ def expected(name: str) -> str:
         return "one of " + ", ".join(get_args(kind))
     if origin is tuple:
         return "a list of strings"
-    words = {bool: "true or false", str: "a name", _Count: "a whole number, 0 or more"}
+    words = {bool: "true or false", _Name: "a name", _Count: "a whole number, 0 or more"}
     return (words | {_Amount: "a number, 0 or more"}).get(kind, "a number above 0")
 
 
@@ -89,6 +90,8 @@ def read(path: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except (FileNotFoundError, NotADirectoryError):
         return {}
+    except UnicodeError as error:
+        raise AfterwordError(f"Cannot read {path} (it is not UTF-8); save it as that.") from error
     except (OSError, ValueError) as error:
         raise AfterwordError(f"Cannot read {path} ({error}); correct the file.") from error
 

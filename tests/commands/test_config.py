@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from afterword import commands, settings
@@ -67,3 +69,28 @@ def test_capture_off_takes_effect_at_once_and_ends_at_once(world):
     session.turn("Kept.")
     assert world.texts() == ["Kept.\n\nDone."]
     assert "canary" not in world.opened()
+
+
+def test_an_empty_word_clears_a_list_and_names_no_model(file):
+    assert commands.main(["config", "never_record_paths", ""]) == 0
+    assert commands.main(["config", "model", ""]) == 1
+    assert settings.load(file) == settings.Settings()
+
+
+def test_windows_line_endings_stay_and_utf16_is_refused_with_the_remedy(file, capsys):
+    file.write_bytes(b"\xef\xbb\xbf# Mine.\r\n")
+    assert commands.main(["config", "recall", "off"]) == 0
+    assert file.read_bytes() == b'# Mine.\r\nrecall = "off"\r\n'
+    file.write_text('recall = "off"', "utf-16")
+    assert commands.main(["config"]) == 1
+    assert "not UTF-8" in capsys.readouterr().err
+
+
+def test_changes_made_at_once_all_hold(file):
+    wanted = dict.fromkeys(
+        ["prompt_budget", "session_budget", "keep_turns_days", "keep_output_days"], 7
+    )
+    with ThreadPoolExecutor(len(wanted)) as threads:
+        codes = threads.map(lambda name: commands.main(["config", name, "7"]), wanted)
+        assert set(codes) == {0}
+    assert settings.read(file) == wanted

@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _parse(name: str, words: list[str]) -> object:
     default = getattr(Settings(), name)
-    value: object = words if isinstance(default, tuple) else " ".join(words)
+    value: object = [*filter(None, words)] if isinstance(default, tuple) else " ".join(words)
     if not isinstance(default, str | tuple) or (words[0].startswith("[") and len(words) == 1):
         with suppress(tomllib.TOMLDecodeError):
             value = tomllib.loads(f"value = {' '.join(words)}")["value"]
@@ -53,15 +53,16 @@ def _parse(name: str, words: list[str]) -> object:
 
 
 def _change(paths: Paths, name: str, value: object) -> None:
-    settings.read(paths.settings)  # Names the line, if the file does not parse.
-    document = tomlkit.parse(
-        paths.settings.read_text("utf-8-sig") if paths.settings.exists() else ""
-    )
-    if value is None:
-        document.pop(name, None)
-    else:
-        document[name] = value
-    files.write(paths.settings, tomlkit.dumps(document).encode())
+    with transport.locked(paths.configuring):
+        settings.read(paths.settings)  # Names the line, if the file does not parse.
+        old = paths.settings.read_bytes().decode("utf-8-sig") if paths.settings.exists() else ""
+        document = tomlkit.parse(old.replace("\r\n", "\n"))
+        if value is None:
+            document.pop(name, None)
+        else:
+            document[name] = value
+        new = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in old else "\n")
+        files.write(paths.settings, new.encode())
     if transport.holder(paths) or (name == "capture" and paths.vault.exists()):
         # The vault notes when capture was off, so that no import fills that time in.
-        Connection(paths).call(GetStatus(cwd=terminal.here()))
+        Connection(paths).call(GetStatus(cwd="/"))

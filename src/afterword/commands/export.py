@@ -7,11 +7,14 @@ from afterword.client import Connection
 from afterword.commands import terminal
 from afterword.errors import AfterwordError
 from afterword.export import lines, markdown
+from afterword.importers import own_export
+from afterword.privacy.printable import printable
 from afterword.protocol.health import GetStatus
 from afterword.protocol.memories import Detail
 from afterword.protocol.records import Portable, ReadMemories, ReadRecords
 
 _SECONDS = 3600.0  # The first page waits for all that is spooled.
+_HEADER_BYTES = 1024
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     connection, path = Connection(), Path(os.path.expanduser(args.path)).absolute()
     readable = _is_folder(args.path, path, connection.paths.home)
-    if problem := connection.call(GetStatus(cwd=terminal.here())).problem:
+    if problem := connection.call(GetStatus(cwd="/")).problem:
         raise AfterwordError(problem)  # Before anything is written.
     try:
         if readable:
@@ -34,13 +37,17 @@ def run(args: argparse.Namespace) -> None:
     except OSError as error:
         raise AfterwordError(f"Cannot write {path} ({error.strerror}); name another.") from error
     if args.json:
-        terminal.print_json({"path": str(path), "turns": counts["turn"], "notes": counts["note"]})
+        terminal.print_json(
+            {"path": printable(str(path)), "turns": counts["turn"], "notes": counts["note"]}
+        )
         return
     amount = " and ".join(terminal.count(counts[kind], kind) for kind in ("turn", "note"))
     terminal.say(f"Wrote {amount} of all projects to {path}, not encrypted.")
 
 
 def _is_folder(given: str, path: Path, home: Path) -> bool:
+    if not given:
+        raise AfterwordError("The path is empty; name FILE.jsonl or a folder.")
     if given.endswith(os.sep) or path.is_dir():
         return True
     if given == "-" or (path.exists() and not path.is_file()):
@@ -49,7 +56,17 @@ def _is_folder(given: str, path: Path, home: Path) -> bool:
         raise AfterwordError("Markdown goes into many files; name a folder.")
     if path.suffix != ".jsonl" and path.resolve().parent == home.resolve():
         raise AfterwordError(f"{home} is for Afterword's own files; name FILE.jsonl.")
+    if path.suffix != ".jsonl" and _holds_something_else(path):
+        raise AfterwordError(f"{path} exists and is no export; name another file.")
     return not path.suffix and not path.exists()
+
+
+def _holds_something_else(path: Path) -> bool:
+    if not path.exists():
+        return False
+    with path.open("rb") as file:
+        start = file.readline(_HEADER_BYTES)
+    return bool(start) and not own_export.recognises(start)
 
 
 def _records(connection: Connection) -> Iterator[Portable]:

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 from afterword.client import Connection
 from afterword.commands import terminal
 from afterword.errors import AfterwordError
-from afterword.privacy.printable import one_line
 from afterword.protocol.forgetting import Doomed, Forget
 from afterword.protocol.memories import Summary
 
@@ -91,6 +90,6 @@ def _list(title: str, sample: Sequence[Summary], total: int, *, text: bool = Tru
     for memory in sample:
         terminal.say(f"  {terminal.heading(memory, project=True)}")
         if text:
-            terminal.say(f"    {one_line(memory.text, _LINE_CHARS)}")
+            terminal.say(f"    {terminal.glimpse(memory, _LINE_CHARS)}")
     if total > len(sample):
         print(f"  and {total - len(sample):,} more")

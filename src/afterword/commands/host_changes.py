@@ -2,7 +2,7 @@
 
 import argparse
 
-from afterword import hosts
+from afterword import files, hosts
 from afterword.hosts.config import originals
 from afterword.paths import Paths
 
@@ -20,10 +20,14 @@ def preview(plans: Plans) -> None:
         print(_describe(host, changes, write="would write", remove="would remove"))
 
 
-def apply(plans: Plans, paths: Paths) -> None:
+def apply(plans: Plans, paths: Paths, *, hooks_only: bool = False) -> None:
     for host, changes in plans.items():
         description = _describe(host, changes, write="wrote", remove="removed")
         originals.apply(changes, paths)
+        if hooks_only:
+            files.write(paths.hooks_only / host, b"")
+        else:
+            (paths.hooks_only / host).unlink(missing_ok=True)
         print(description)
 
 

@@ -6,10 +6,9 @@ import sys
 from pathlib import Path
 
 import afterword
-from afterword import hosts, settings
+from afterword import hosts, settings, transport
 from afterword.client import Connection
 from afterword.commands import host_changes, rehearsal
-from afterword.commands.terminal import here
 from afterword.errors import AfterwordError
 from afterword.hook import launcher
 from afterword.paths import Paths
@@ -30,15 +29,17 @@ def run(args: argparse.Namespace) -> None:
     model_name = settings.load(paths.settings).model
     wiring = hosts.Wiring(paths, hooks=not args.mcp_only, mcp=not args.hooks_only)
     chosen = args.hosts or [host for host in hosts.TITLES if hosts.setup(host).found()]
-    plans = {host: hosts.setup(host).install(wiring) for host in chosen}
+    plans = _plan(chosen, wiring)
     if not plans:
         print(f"Found no coding agent; name one to set it up: {', '.join(hosts.TITLES)}.")
     if args.dry_run:
         host_changes.preview(plans)
         return
 
-    launcher.write(paths)
-    host_changes.apply(plans, paths)
+    with transport.locked(paths.configuring):
+        launcher.write(paths)
+        plans = _plan(chosen, wiring)  # Another install may have gone first.
+        host_changes.apply(plans, paths, hooks_only=args.hooks_only)
     _prepare(model_name, paths)
     _open_vault(paths)
     rehearsal.run(next(iter(plans or hosts.TITLES)), model_name)
@@ -48,6 +49,10 @@ def run(args: argparse.Namespace) -> None:
         import_.offer()
     host_changes.remark(plans, paths)
     _say_what_is_left(list(plans), paths)
+
+
+def _plan(chosen: list[str], wiring: hosts.Wiring) -> host_changes.Plans:
+    return {host: hosts.setup(host).install(wiring) for host in chosen}
 
 
 def _prepare(model_name: str, paths: Paths) -> None:
@@ -61,13 +66,15 @@ def _prepare(model_name: str, paths: Paths) -> None:
 
 
 def _open_vault(paths: Paths) -> None:
-    status = Connection(paths).call(GetStatus(cwd=here()))
+    status = Connection(paths).call(GetStatus(cwd="/"))
     key = {
         "keychain": "Its key is in the system's keychain.",
         "file": f"Its key is in {paths.key}, which only you can read.",
         "password": "Its key is protected by your master password.",
     }.get(status.key, "Its key is missing; run `afterword doctor`.")
     print(f"The encrypted vault is {paths.vault}. {key}")
+    if status.problem:
+        print(status.problem)
 
 
 def _say_what_is_left(chosen: list[str], paths: Paths) -> None:

@@ -1,8 +1,10 @@
 import argparse
+import sys
 from typing import get_args
 
 import msgspec
 
+from afterword import limits
 from afterword.client import Connection
 from afterword.commands import terminal
 from afterword.memory import SHORT_ID, NoteKind
@@ -11,7 +13,7 @@ from afterword.protocol.notes import Remember
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("text", nargs="+", metavar="TEXT", help="what to remember")
+    parser.add_argument("text", nargs="+", metavar="TEXT", help="what to remember; - reads stdin")
     parser.add_argument("--personal", action="store_true", help="for all your projects")
     default = "default: decision, or with --personal preference"
     parser.add_argument("--kind", choices=get_args(NoteKind), help=default)
@@ -20,9 +22,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    request = Remember(
-        " ".join(args.text), args.kind, args.personal or None, args.replaces, cwd=terminal.here()
-    )
+    text = " ".join(args.text)
+    if text == "-":
+        text = sys.stdin.read(limits.TEXT_CHARS).removeprefix("\ufeff").replace("\r\n", "\n")
+    request = Remember(text, args.kind, args.personal or None, args.replaces, cwd=terminal.here())
     saved = Connection().call(request)
     if args.json:
         more = {"new": saved.new, "similar": saved.similar}

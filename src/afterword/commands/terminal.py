@@ -65,6 +65,11 @@ def heading(memory: Summary, *, project: bool = False) -> str:
     return "  ".join(filter(None, labels))
 
 
+def glimpse(memory: Summary, chars: int) -> str:
+    """On one line, where a prompt would otherwise run into its answer."""
+    return one_line(memory.text.replace("\n\n", " | " if memory.kind == "turn" else " "), chars)
+
+
 def print_memories(memories: Sequence[Summary], args: argparse.Namespace, chars: int) -> None:
     if args.json:
         print_json(memories)
@@ -72,7 +77,7 @@ def print_memories(memories: Sequence[Summary], args: argparse.Namespace, chars:
         print("No memories found.")
     else:
         for memory in memories:
-            say(heading(memory, project=args.all_projects), f"  {one_line(memory.text, chars)}")
+            say(heading(memory, project=args.all_projects), f"  {glimpse(memory, chars)}")
 
 
 def confirm(question: str, yes: bool) -> None:
@@ -85,5 +90,6 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def agrees(question: str) -> bool:
+    sys.stdout.flush()  # What the question is about, if that goes to a pipe.
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -21,7 +21,7 @@ program={program}
 if [ -x "$python" ] && [ -f "$hook" ]; then
     [ "$1" = hook ] || exec "$python" -P -m afterword "$@"
     shift
-    exec "$python" -I -S "$hook" {address} "$@"
+    exec "$python" -I -S -X utf8 "$hook" {address} "$@"
 fi
 # An upgrade moved the package. The program writes this script again.
 [ -x "$program" ] && exec "$program" "$@"

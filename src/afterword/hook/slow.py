@@ -8,12 +8,12 @@ import gc
 import os
 import signal
 import site
-import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from afterword import transport, trouble
+from afterword.hook import quick_start
 from afterword.paths import Paths
 
 _COLD_WAIT_SECONDS = 2.3
@@ -33,7 +33,8 @@ def run(header: bytes, payload: bytes, purpose: str, ask: Callable[[float], None
         with suppress(OSError):
             stack.enter_context(transport.spooling(paths))
         _start(paths)
-        _load_packages()
+        site.main()
+        quick_start.import_msgspec()
         from afterword import settings
         from afterword.capture import holding, notices, policy
         from afterword.hosts.call import HookCall
@@ -67,12 +68,3 @@ def _start(paths: Paths) -> bool:
         trouble.record(paths, "starting the daemon", error)
         return False
     return True
-
-
-def _load_packages() -> None:
-    site.main()
-    # msgspec does without this one, which is a fifth of all that is imported here.
-    sys.modules["typing_extensions"] = None  # type: ignore[assignment]
-    import msgspec  # noqa: F401
-
-    del sys.modules["typing_extensions"]

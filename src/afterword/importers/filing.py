@@ -15,7 +15,7 @@ from afterword.memory import Event, Note, Place
 from afterword.privacy.gate import Gate
 from afterword.protocol.importing import Draft, Filed
 from afterword.settings import Settings
-from afterword.vault.records import TURN
+from afterword.vault.records import TOMBSTONE, TURN
 from afterword.vault.store import Vault
 
 _WORDING = {"known": KNOWN, "expired": "older than the retention setting", "not kept": "empty"}
@@ -56,7 +56,10 @@ class Filing:
             draft = replace(draft, place=place, personal=draft.personal and not self._into)
             if not draft.personal:
                 barred = barred or self._forgotten(moment, own) or self._forgotten(moment, place)
-            if barred and not draft.personal:
+            if draft.original and (kept := self._vault.records.kinds_by_version(draft.original)):
+                fate = "forgotten" if TOMBSTONE in kept.values() else KNOWN
+                filed.append(Filed(draft.original, "note", fate, place))
+            elif barred and not draft.personal:
                 filed.append(Filed("", "note", barred, place))
             else:
                 wanted += drafts.cleaned(draft, self._gate)

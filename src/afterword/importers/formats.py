@@ -1,5 +1,6 @@
 """Which files there are to import, and which format each is in."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -12,13 +13,14 @@ from afterword.importers import (
     mcp_memory,
     mem0,
     own_export,
+    own_markdown,
     supermemory,
 )
 from afterword.sources import Format
 from afterword.sources.source import FAULTS, Source
 
 _HEADER_BYTES = 1024
-_TOOLS = claude_mem, mcp_memory, mem0, supermemory, markdown_notes
+_TOOLS = claude_mem, mcp_memory, mem0, supermemory, own_markdown, markdown_notes
 # In a folder, files with other endings are not even opened.
 _ENDINGS = ".json .jsonl .ndjson .zst .db .sqlite .sqlite3 .sql .md .markdown".split()
 
@@ -47,10 +49,13 @@ def own_history() -> list[Path]:
 
 def within(path: Path) -> list[Path]:
     """A file itself, or what a folder holds."""
-    return _in_order(_walk(path)) if path.is_dir() else [path]
+    return _in_order(_walk(path)) if os.path.isdir(path) else [path]
 
 
 def _walk(folder: Path) -> Iterator[Path]:
+    if not os.access(folder, os.R_OK | os.X_OK):
+        yield folder  # So that it is reported like any file that cannot be read.
+        return
     if _known(folder):
         yield folder
         return
@@ -60,17 +65,12 @@ def _walk(folder: Path) -> Iterator[Path]:
         if any(_known(file, history.FORMATS) for file in files if file.suffix != ".md"):
             yield from files
             return
-    try:
-        entries = sorted(folder.iterdir())
-    except OSError:
-        yield folder  # So that it is reported like any file that cannot be read.
-        return
-    for path in entries:
+    for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.name == "node_modules":
             continue
-        if path.is_dir() and not path.is_symlink():
+        if os.path.isdir(path) and not path.is_symlink():
             yield from _walk(path)
-        elif path.suffix.lower() in _ENDINGS and not path.is_dir():
+        elif path.suffix.lower() in _ENDINGS and not os.path.isdir(path):
             yield path
 
 

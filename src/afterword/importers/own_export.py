@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from afterword.capture.gaps import GAP, Gap
 from afterword.errors import AfterwordError
 from afterword.protocol.records import EXPORT_FORMAT, EXPORT_VERSION, Added, ExportHeader, Portable
 
@@ -25,6 +26,13 @@ class Restored:
     notes: set[str] = field(default_factory=set)  # as are these.
     forgotten: int = 0  # Memories of this vault that the file's tombstones deleted.
     faults: list[tuple[int, str]] = field(default_factory=list)  # Line, and what is wrong.
+    gaps: dict[str, Portable] = field(default_factory=dict)  # The latest of each that was new.
+
+    @property
+    def paused(self) -> list[str]:
+        """The projects that the file pauses, with the empty name for all."""
+        gaps = (msgspec.json.decode(record.body, type=Gap) for record in self.gaps.values())
+        return sorted({gap.project for gap in gaps if gap.reason == "paused" and gap.end is None})
 
 
 def recognises(first_line: bytes) -> bool:
@@ -59,6 +67,8 @@ def restore(path: Path, add: Callable[[list[Portable]], Added]) -> Restored:
         new = [r for r, fate in zip(batch.values(), added.fates, strict=True) if fate == "stored"]
         restored.turns.update(record.id for record in new if record.kind == "turn")
         restored.notes.update(record.id for record in new if record.kind == "note")
+        for gap in (record for record in new if record.kind == GAP.name):
+            restored.gaps[gap.id] = max(gap, restored.gaps.get(gap.id, gap), key=lambda r: r.clock)
     restored.faults.sort()
     return restored
 

@@ -42,7 +42,12 @@ def of_name(vault: Vault, said: Place, here: Place) -> Place:
             return replace(called.popitem()[1], folder="", branch="", commit="")
     elif said.name:
         return here
-    return Place(said.project, said.project.removeprefix("name:")) if said.project else here
+    if not said.project:
+        return here
+    known = (place for place in (here, *_known_places(vault)) if place.project == said.project)
+    name = said.project.removeprefix("name:")
+    new = Place(said.project, name if said.name else name.rpartition("/")[2])
+    return replace(next(known, new), folder="", branch="", commit="")
 
 
 def _is_remote(project: str) -> bool:

@@ -81,6 +81,12 @@ class Import:
             return
         restored = own_export.restore(source.path, lambda r: self._call(replace(add, records=r)))
         self.tally.add_restored(restored)
+        for project in restored.paused:
+            where, flag = (project, "` there") if project else ("all projects", " --all-projects`")
+            source.problem(
+                f"It was written during a pause in {where}, which carries over to this machine; "
+                f"end it with `afterword resume{flag}."
+            )
         for line, fault in restored.faults:
             source.remarks.problem(source.path, line, f"Skipped a line: {fault}.")
 
@@ -91,7 +97,7 @@ class Import:
 
     def _stamp(self, path: Path) -> str:
         """Changes whenever reading the file again might give more."""
-        files = path.rglob("*") if path.is_dir() else [path, Path(f"{path}-wal")]
+        files = path.rglob("*") if os.path.isdir(path) else [path, Path(f"{path}-wal")]
         stats = (file.stat() for file in files if os.path.isfile(file))
         marks = sorted((stat.st_size, stat.st_mtime_ns) for stat in stats if stat.st_size)
         return make_id(__version__, self._options.into, str(marks))

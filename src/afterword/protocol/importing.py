@@ -17,6 +17,7 @@ class Draft(Plain, frozen=True, kw_only=True):
 
     source: str  # With the text it makes the note's id, so it says nothing of this machine.
     slot: str = ""  # Where the tool keeps it. New text in a known slot replaces the old.
+    original: str = ""  # The id of the note that this was exported from.
     text: str
     time: float
     place: Place = NOWHERE

@@ -28,8 +28,13 @@ class Brief(NamedTuple):
     excerpts: list[Excerpt]  # What it holds in full. Recall can still give the rest of the others.
 
 
-def compose(vault: Vault, place: Place, *, without: Collection[str] | None = None) -> Brief:
-    """With `without`, for a session that has had its brief: only what is new since."""
+def compose(
+    vault: Vault, place: Place, *, without: Collection[str] | None = None, tools: bool = True
+) -> Brief:
+    """With `without`, for a session that has had its brief: only what is new since.
+
+    An agent that has no `tools` is not told to call any.
+    """
     projects = vault.projects.group(place.project)
     pinned, preferences = _standing(vault, projects)
     lines = {m.id: _line(m, "pinned") for m in pinned}
@@ -44,9 +49,9 @@ def compose(vault: Vault, place: Place, *, without: Collection[str] | None = Non
     if without is not None:
         new = [memory for memory in whole if memory.id not in without]
         return Brief(frame.frame([lines[memory.id] for memory in new]), [*map(_excerpt, new)])
-    more = [_MORE.format(len(lines) - len(fitted))] * (len(fitted) < len(lines))
+    more = [_MORE.format(len(lines) - len(fitted))] * (tools and len(fitted) < len(lines))
     quoted = frame.frame([*heading, *fitted.values(), *more])
-    return Brief(f"{quoted}\n{GUIDANCE}".lstrip(), [*map(_excerpt, whole)])
+    return Brief(f"{quoted}\n{GUIDANCE * tools}".strip(), [*map(_excerpt, whole)])
 
 
 def _standing(vault: Vault, projects: tuple[str, ...]) -> tuple[list[Memory], list[Memory]]:

@@ -1,7 +1,7 @@
 """Bringing the vault's file into being, and up to this release's format."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import apsw
@@ -46,9 +46,10 @@ def drafting(path: Path) -> Iterator[Path]:
 
 
 def create(path: Path, key: str) -> None:
-    if Path(f"{path}-wal").exists():
+    if traces := [str(file) for file in (_made(path), Path(f"{path}-wal")) if file.exists()]:
         raise AfterwordError(
-            f"The vault {path} is missing; put it back, or delete {path}-wal to start afresh."
+            f"The vault {path} is missing; put it back, or delete {' and '.join(traces)} "
+            "to start afresh."
         )
     # Built aside and moved in, so that an empty file under the real name is always damage.
     with drafting(path) as draft:
@@ -88,6 +89,12 @@ def upgrade(db: apsw.Connection, path: Path) -> None:
             ) from error
     if backup.exists():
         backup.unlink()
+    with suppress(OSError):  # Reading must work in a folder that cannot be written.
+        _made(path).touch(0o600, exist_ok=False)
+
+
+def _made(path: Path) -> Path:
+    return path.with_suffix(".made")
 
 
 def _migrate(db: apsw.Connection, start: int, end: int) -> None:

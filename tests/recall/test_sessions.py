@@ -147,3 +147,11 @@ def test_with_capture_off_the_transcript_is_not_read(decided):
     assert session.prompt(QUESTION).context == ""
     decided.configure(capture="off")
     assert DECISION in session.prompt(QUESTION).context
+
+
+def test_the_editors_wrapper_around_a_prompt_is_not_the_persons_words(world):
+    wrapped = (
+        "# Context from my IDE setup:\n## Open tabs:\n- a.py\n## My request for Codex:\nAdd a test"
+    )
+    world.session().turn(wrapped)
+    assert world.texts() == ["Add a test\n\nDone."]

@@ -1,18 +1,68 @@
 import argparse
 import gc
+import os
+import secrets
+import sys
 
 from afterword import hosts
 from afterword.commands import terminal
+from afterword.errors import AfterwordError
+
+_TOKEN = "AFTERWORD_MCP_TOKEN"
+_SHORTEST_TOKEN = 16
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", choices=hosts.TITLES, default="", help="the host that started it")
+    http = parser.add_argument_group(
+        "for remote agents", f"The bearer token is {_TOKEN}, or a new one."
+    )
+    http.add_argument("--http", action="store_true", help="serve over HTTP")
+    http.add_argument(
+        "--project", action="append", metavar="DIR", help="repeatable; default: this one"
+    )
+    http.add_argument("--read-only", action="store_true", help="only the tools that change nothing")
+    http.add_argument("--bind", metavar="ADDRESS", help="default: 127.0.0.1")
+    http.add_argument("--port", type=int, metavar="N", help="default: any free one")
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.http:
+        _serve_remotely(args)
+        return
+    if args.project or args.read_only or args.bind or args.port:
+        raise AfterwordError("Those options are for remote agents; add --http.")
     gc.disable()  # The SDK builds very many objects as it loads, none of them garbage.
     from afterword.mcp import server
 
     gc.freeze()
     gc.enable()
     server.serve(terminal.here(), args.host)
+
+
+def _serve_remotely(args: argparse.Namespace) -> None:
+    from afterword.git import identity
+    from afterword.mcp import remote
+
+    folders: dict[str, str] = {}
+    for folder in map(os.path.abspath, args.project or [terminal.here()]):
+        if not os.path.isdir(folder):
+            raise AfterwordError(f"{folder} is no folder; name one of the project's.")
+        if folders.setdefault(name := identity.locate(folder).name, folder) != folder:
+            raise AfterwordError(f"Two projects are called {name}; serve them on two ports.")
+    if not 0 <= (port := args.port or 0) < 2**16:
+        raise AfterwordError("A port goes up to 65535; choose a lower one.")
+    token = os.environ.get(_TOKEN) or secrets.token_urlsafe(32)
+    if len(token) < _SHORTEST_TOKEN:
+        raise AfterwordError(
+            f"{_TOKEN} is easy to guess; use {_SHORTEST_TOKEN} characters or more."
+        )
+    if not os.environ.get(_TOKEN):
+        print(f"Bearer token: {token}", file=sys.stderr)
+    address = args.bind or "127.0.0.1", port
+    try:
+        remote.serve(
+            folders, token, address, lambda url: print(url, flush=True), read_only=args.read_only
+        )
+    except OSError as error:
+        raise AfterwordError(f"Cannot listen there ({error.strerror}); choose another.") from error

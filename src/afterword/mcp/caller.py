@@ -18,6 +18,7 @@ class Caller(NamedTuple):
     folder: str  # Names the project.
     host: str = ""
     session: str = ""
+    remote: bool = False
 
 
 CALLER: ContextVar[Caller] = ContextVar("caller")
@@ -26,7 +27,7 @@ CALLER: ContextVar[Caller] = ContextVar("caller")
 def ask(request: Request[R]) -> R:
     """Put a request to the daemon on behalf of the agent whose tool call this is."""
     caller = CALLER.get()
-    request = replace(request, cwd=caller.folder, agent=True)
+    request = replace(request, cwd=caller.folder, agent=True, remote=caller.remote)
     if isinstance(request, Writing):
         request = replace(request, host=caller.host, session=caller.session)
     try:

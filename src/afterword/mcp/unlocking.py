@@ -6,7 +6,7 @@ import threading
 
 from mcp.server.mcpserver.exceptions import ToolError
 
-from afterword.mcp.caller import ask
+from afterword.mcp.caller import CALLER, ask
 from afterword.protocol.health import GetStatus
 
 
@@ -14,6 +14,10 @@ def unlock() -> str:
     """Open a browser form in which the person gives the master password. Never ask for it."""
     if not ask(GetStatus()).locked:
         return "The vault is not locked."
+    if CALLER.get().remote:
+        raise ToolError(
+            "The vault is on another machine; have its owner run `afterword unlock` there."
+        )
     form = subprocess.Popen(
         [sys.executable, "-P", "-m", "afterword", "unlock", "--browser"],
         stdin=subprocess.DEVNULL,  # Ours carries the protocol.

@@ -88,9 +88,9 @@ class Entities:
         return Node(name, kind, tuple(spellings.values()), len(self.about[root]))
 
 
-def merge(vault: Vault, projects: Sequence[str], name: str, into: str) -> None:
+def merge(vault: Vault, scopes: Sequence[str], name: str, into: str) -> None:
     with vault.db.transaction():
-        entities = Entities(vault, [*projects, PERSONAL])
+        entities = Entities(vault, scopes)
         source, target = entities.root(name), entities.root(into)
         if source == target:
             raise AfterwordError("Those names mean one entity already; give two different ones.")
@@ -101,7 +101,7 @@ def merge(vault: Vault, projects: Sequence[str], name: str, into: str) -> None:
                     "or link a note to it first."
                 )
         notes = [*entities.about[source].values(), *entities.about[target].values()]
-        project = PERSONAL if notes and all(note.personal for note in notes) else projects[0]
+        project = PERSONAL if notes and all(note.personal for note in notes) else scopes[0]
         id = make_id("merge", project, source)
         record = vault.records.new(MERGE, id, Merge(project, source, target))
         changes.commit(vault, "merge", project, [record])

@@ -17,6 +17,7 @@ class Request(Struct, Generic[R], frozen=True, kw_only=True, tag=True, omit_defa
     cwd: str = ""  # Names the project,
     project: str = ""  # unless this gives its identity.
     agent: bool = False  # Agents are kept out of paused, excluded and other projects.
+    remote: bool = False  # An agent elsewhere is kept out of personal notes too.
 
     @classmethod
     def reply_type(cls) -> Any:

@@ -62,6 +62,16 @@ class Call(ExitStack):
         """The identities of the request's project."""
         return self.vault.projects.group(self.place.project)
 
+    @property
+    def scopes(self) -> list[str]:
+        """Those identities, and the personal scope unless the sender is a remote agent."""
+        return [*self.projects, *[PERSONAL] * (not self._request.remote)]
+
+    @property
+    def sees_other_projects(self) -> bool:
+        opened = self.core.settings.agents_see_all_projects and not self._request.remote
+        return opened or not self._request.agent
+
     def place_of(self, project: str) -> Place:
         """Where a project was last seen."""
         selection = Selection(projects=self.vault.projects.group(project), replaced=True)
@@ -77,7 +87,9 @@ class Call(ExitStack):
         projects = [p for p in self.vault.memories.projects() if p != PERSONAL]
         if not self._request.agent:
             return projects
-        if not self.core.settings.agents_see_all_projects:
+        if self._request.remote:
+            raise AfterwordError("This address serves one project; search without all_projects.")
+        if not self.sees_other_projects:
             raise AfterwordError(
                 "Other projects are closed to agents; the person can open them with "
                 "`afterword config agents_see_all_projects true`."
@@ -87,8 +99,7 @@ class Call(ExitStack):
     def memory(self, id: str) -> Memory:
         """A person may name any memory. An agent only one that its searches could find."""
         memory = self.vault.memories.find(id)
-        if self._request.agent and memory.project not in (*self.projects, PERSONAL):
-            others = self.core.settings.agents_see_all_projects
-            if not others or self.hidden(memory.place):
-                raise memories.unknown(id)
+        elsewhere = self._request.agent and memory.project not in self.scopes
+        if elsewhere and (not self.sees_other_projects or self.hidden(memory.place)):
+            raise memories.unknown(id)
         return memory

@@ -11,7 +11,6 @@ from afterword.daemon.requests.memories import summary
 from afterword.errors import AfterwordError
 from afterword.forgetting import finding, traces
 from afterword.forgetting.traces import Target
-from afterword.memory import PERSONAL
 from afterword.privacy.printable import printable
 from afterword.protocol.forgetting import Doomed, Forget
 from afterword.protocol.memories import Summary
@@ -54,14 +53,14 @@ def _visible(call: Call, request: Forget) -> list[str] | None:
     """The projects that the sender may look into. For a person, None: all of them."""
     if not request.agent:
         return None
-    others = request.all_projects or call.core.settings.agents_see_all_projects
-    return [*call.projects, *(call.all_projects() if others else ()), PERSONAL]
+    others = request.all_projects or call.sees_other_projects
+    return [*call.scopes, *(call.all_projects() if others else ())]
 
 
 def _matching(call: Call, request: Forget, visible: list[str] | None) -> tuple[Target, list[str]]:
     limits.require("text to match", request.matching, limits.QUERY_CHARS)
     limits.require("text to match", printable(request.matching), limits.QUERY_CHARS)
-    within = visible if request.all_projects else [*call.projects, PERSONAL]
+    within = visible if request.all_projects else call.scopes
     found = finding.where(call.vault, finding.holding(request.matching))
     ids = finding.with_versions(call.vault, _inside(found, within))
     target = Target(ids=frozenset(ids), text=request.matching, within=_frozen(within))
@@ -73,7 +72,7 @@ def _named(call: Call, request: Forget, visible: list[str] | None) -> Target:
     if request.ids:
         ids = [call.memory(id).id for id in request.ids]
     elif request.last:
-        here = Selection(projects=[*call.projects, PERSONAL])
+        here = Selection(projects=call.scopes)
         if not (ids := [memory.id for memory in vault.memories.newest(here, 1)]):
             raise AfterwordError("This project has no memories; nothing was changed.")
     elif request.session:

@@ -7,7 +7,6 @@ from afterword import limits
 from afterword.daemon.requests.call import Call, handler
 from afterword.daemon.requests.memories import summary
 from afterword.daemon.requests.writing import Writer
-from afterword.memory import PERSONAL
 from afterword.notes import admission, entities, facts, wording
 from afterword.notes.entities import Entities
 from afterword.protocol.graph import (
@@ -25,7 +24,7 @@ _SPELLING = 0.75
 
 
 def entities_of(call: Call) -> Entities:
-    return Entities(call.vault, [*call.projects, PERSONAL])
+    return Entities(call.vault, call.scopes)
 
 
 @handler
@@ -68,7 +67,7 @@ def merge_entities(call: Call, request: MergeEntities) -> Node:
     Writer(call, request)
     for name in (request.name, request.into):
         limits.require("name", name, limits.NAME_CHARS)
-    entities.merge(call.vault, call.projects, request.name, request.into)
+    entities.merge(call.vault, call.scopes, request.name, request.into)
     merged = entities_of(call)
     return merged.nodes[merged.root(request.into)]
 

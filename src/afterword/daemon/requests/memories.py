@@ -94,8 +94,9 @@ def selection(call: Call, wanted: Filter) -> Selection:
     if wanted.kind not in ("", "note", *KINDS):
         raise AfterwordError(f"There is no such kind; choose from note, {', '.join(KINDS)}.")
     projects = call.all_projects() if wanted.all_projects else list(call.projects)
+    personal = [PERSONAL] * (PERSONAL in call.scopes)
     return Selection(
-        projects=projects * (wanted.scope != "personal") + [PERSONAL] * (wanted.scope != "project"),
+        projects=projects * (wanted.scope != "personal") + personal * (wanted.scope != "project"),
         kind=wanted.kind,
         host=wanted.host,
         session=wanted.session,

@@ -89,7 +89,7 @@ def undo(call: Call, request: Undo) -> Undone:
 
 def _successor(call: Call, old: Note, note: Note, request: Remember | Revise) -> Note:
     # A person can replace any note from anywhere, which does not move it to another project.
-    elsewhere = old.project not in (*call.projects, PERSONAL)
+    elsewhere = old.project not in call.scopes
     return replace(
         note,
         replaces=old.id,
@@ -109,10 +109,12 @@ def _anchored(call: Call, note: Note) -> Note:
 
 
 def _save(call: Call, writer: Writer, note: Note, *, edit: bool = False) -> Saved:
+    if note.personal and PERSONAL not in call.scopes:
+        raise AfterwordError("This address serves one project; save the note in that scope.")
     kept = saving.save(call.vault, _anchored(call, note), edit=edit)
     new = kept.id == note.id
     writer.finish([kept], new=new)
-    projects = [*call.projects, PERSONAL]
+    projects = call.scopes
     close = likeness.similar(call.vault, call.core.index, kept, projects) if new else []
     replaced = note.replaces if note.replaces != kept.id else ""
     return Saved(summary(call, kept), new, replaced, tuple(summary(call, each) for each in close))

@@ -24,7 +24,7 @@ def tidy(call: Call, request: Tidy) -> Findings:
     if not 0 < request.limit <= _MOST_FINDINGS or not 0 <= request.offset < 2**31:
         raise AfterwordError(f"The limit goes from 1 to {_MOST_FINDINGS:,}; choose one in between.")
     entities, end = entities_of(call), request.offset + request.limit
-    found = tidying.find(call.vault, call.core.index, [*call.projects, PERSONAL], entities)
+    found = tidying.find(call.vault, call.core.index, call.scopes, entities)
     rulebook = Rulebook(call.place)
     for key, repeat in [*found.repeated.items()]:
         if any(rulebook.says(text) for _, text in repeat.sayings):

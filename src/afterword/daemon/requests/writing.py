@@ -8,7 +8,7 @@ from typing import Any
 from afterword.capture import gaps
 from afterword.daemon.requests.call import Call
 from afterword.errors import AfterwordError
-from afterword.memory import PERSONAL, Note
+from afterword.memory import Note
 from afterword.notes import marks
 from afterword.privacy.printable import one_line
 from afterword.protocol.notes import Writing
@@ -56,7 +56,7 @@ class Writer:
     def own(self, id: str) -> str:
         """The whole id of a memory that the sender may change."""
         memory = self._call.memory(id)
-        if self._agent and memory.project not in (*self._call.projects, PERSONAL):
+        if self._agent and memory.project not in self._call.scopes:
             raise AfterwordError("That memory belongs to another project; change it from there.")
         return memory.id
 

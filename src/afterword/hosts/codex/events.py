@@ -14,6 +14,7 @@ from afterword.memory import Event, Reply
 
 # On any other event, context makes Codex discard the whole answer.
 _TAKES_CONTEXT = {"SessionStart", "SubagentStart", "UserPromptSubmit", "PostToolUse"}
+IDE_WRAPPER = re.compile(r"\A\s*# Context from my IDE setup:.*?## My request for Codex:", re.S)
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 
@@ -61,7 +62,7 @@ def parse(payload: dict[str, Any], delivery: Delivery) -> Iterator[Event]:
         case "SessionStart" | "SubagentStart":
             yield event
         case "UserPromptSubmit" if not hook.agent_id:  # No person types a sub-agent's task.
-            yield replace(event, kind="prompt", text=hook.prompt)
+            yield replace(event, kind="prompt", text=IDE_WRAPPER.sub("", hook.prompt))
         case "PostToolUse" if isinstance(hook.tool_input, dict):
             yield from _tool(hook, replace(event, key=hook.tool_use_id))
         case "SubagentStop":

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from afterword.git.identity import remote_identity
+from afterword.hosts.codex.events import IDE_WRAPPER
 from afterword.hosts.codex.history.tools import Tools, text_of
 from afterword.hosts.conversation import Conversation
 from afterword.memory import Event, Place, make_id
@@ -20,7 +21,6 @@ _NOT_TYPED = re.compile(
     r"\s*(?:# AGENTS\.md instructions for |<(?:environment_context|user_instructions|turn_aborted"
     r"|user_shell_command|user_action|skill|hook_prompt|subagent_notification)[ >])"
 )
-_IDE_WRAPPER = re.compile(r"\A\s*# Context from my IDE setup:.*?## My request for Codex:", re.S)
 _SCRIPTS = "codex_exec", "codex_sdk"
 _CWD = re.compile(r"<cwd>(.+?)</cwd>")
 _BOOKKEEPING = re.compile(
@@ -189,7 +189,7 @@ class _Reader:
             if "<hook_prompt" in text:
                 self.talk.settle()
             return
-        text = _IDE_WRAPPER.sub("", text).strip()
+        text = IDE_WRAPPER.sub("", text).strip()
         self.chain = make_id(self.chain, text)
         if not self._marked:
             self.talk.begin(self.chain)

@@ -43,6 +43,14 @@ COMMANDS = {
         "lock": "close the vault until the password is given",
         "unlock": "open it again",
     },
+    "Sync and share": {
+        "login": "connect this device to a sync server",
+        "logout": "disconnect it; memories stay",
+        "sync": "sync now, or choose which projects do",
+        "devices": "list and revoke the account's devices and keys",
+        "team": "share a project's notes with others",
+        "server": "run a sync server, and manage its accounts",
+    },
     "Look after": {
         "status": "show the state of this project and the vault",
         "doctor": "check everything, and say how to fix it",

@@ -1,3 +1,5 @@
+import shutil
+
 from afterword.settings import DEFAULT_MODEL
 from tests.support.world import CACHE, eventually
 
@@ -28,3 +30,23 @@ def test_offline_recall_runs_on_words_alone_says_so_once_and_catches_up(world):
     eventually(lambda: not (status := world.status()).words_only and not status.pending)
     assert world.status().pid == pid
     assert "leading zeroes" in world.json("search", "bill numbers as text")[0]["text"]
+
+
+def test_a_model_in_a_folder_is_one_setting_away_and_search_goes_on_meanwhile(world, model_files):
+    world.session().turn("what about refunds?", "Money goes back to the card first.")
+    world.settle()
+    assert len(world.json("search", "reimbursement")) == 1
+
+    folder = world.root / "model"
+    world.run("config", "model", folder)
+    assert world.json("status")["pending"] == 1
+    assert len(world.json("search", "refunds")) == 1
+    assert world.json("search", "reimbursement") == []
+
+    draft = world.root / "draft"
+    draft.mkdir()
+    shutil.copy(model_files.graph, draft / "model.onnx")
+    shutil.copy(model_files.tokenizer, draft)
+    draft.rename(folder)
+    world.settle()
+    assert len(world.json("search", "reimbursement")) == 1

@@ -1,6 +1,8 @@
 import fcntl
 import os
 import socket
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -27,3 +29,9 @@ def test_a_message_past_the_limit_is_refused_unread():
     theirs.sendall((limits.REQUEST_BYTES + 1).to_bytes(4))
     with ours, theirs, pytest.raises(ConnectionError, match="too large"):
         transport.receive(ours)
+
+
+def test_a_program_without_standard_input_starts_a_daemon_that_holds_the_lock(world):
+    code = "import afterword, os; os.close(0); afterword.Client().search('invoice')"
+    subprocess.run([sys.executable, "-c", code], cwd=world.repo, env=world.env, check=True)
+    assert transport.holder(world.paths) == world.status().pid

@@ -202,6 +202,7 @@ def spawn(paths: Paths, lock: int, python: str = sys.executable, secret: bytes =
     pipe, writer = os.pipe()
     os.write(writer, secret)
     os.close(writer)
+    lock, pipe = _past_standard_streams(lock), _past_standard_streams(pipe)
     daemon = [python, "-P", "-X", "utf8", "-m", "afterword.daemon", str(lock), str(pipe)]
     try:
         # The shell ends at once, so that the daemon is no child of a long-lived client.
@@ -219,6 +220,13 @@ def spawn(paths: Paths, lock: int, python: str = sys.executable, secret: bytes =
     finally:
         os.close(pipe)
         os.close(lock)
+
+
+def _past_standard_streams(file: int) -> int:
+    """In a program that has closed one of those, a file takes its number, which no child keeps."""
+    moved = fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, 3)
+    os.close(file)
+    return moved
 
 
 def wait_for_exit(pid: int, seconds: float) -> bool:

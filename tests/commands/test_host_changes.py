@@ -13,3 +13,11 @@ def test_a_host_is_marked_for_as_long_as_it_has_hooks_only(tmp_path):
 
 def test_an_agent_without_tools_is_not_told_to_call_them(vault):
     assert brief.compose(vault, Place("harbor", "harbor"), tools=False).text == ""
+
+
+def test_install_is_not_ready_while_the_vault_does_not_open(world):
+    world.run("status")
+    world.stop()
+    world.paths.vault.unlink()
+    output = world.run("install", "claude-code").stdout
+    assert "is missing" in output.partition("Left for you to do:")[2]

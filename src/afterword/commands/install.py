@@ -41,14 +41,14 @@ def run(args: argparse.Namespace) -> None:
         plans = _plan(chosen, wiring)  # Another install may have gone first.
         host_changes.apply(plans, paths, hooks_only=args.hooks_only)
     _prepare(model_name, paths)
-    _open_vault(paths)
+    problem = _open_vault(paths)
     rehearsal.run(next(iter(plans or hosts.TITLES)), model_name)
     if sys.stdin.isatty():
         from afterword.commands import import_  # Slow to import, and scripts are not asked.
 
         import_.offer()
     host_changes.remark(plans, paths)
-    _say_what_is_left(list(plans), paths)
+    _say_what_is_left(list(plans), paths, problem)
 
 
 def _plan(chosen: list[str], wiring: hosts.Wiring) -> host_changes.Plans:
@@ -65,7 +65,8 @@ def _prepare(model_name: str, paths: Paths) -> None:
         print(f"{error}\nUntil then, recall runs on words alone.")
 
 
-def _open_vault(paths: Paths) -> None:
+def _open_vault(paths: Paths) -> str:
+    """Returns why it does not open, if it does not."""
     status = Connection(paths).call(GetStatus(cwd="/"))
     key = {
         "keychain": "Its key is in the system's keychain.",
@@ -73,15 +74,13 @@ def _open_vault(paths: Paths) -> None:
         "password": "Its key is protected by your master password.",
     }.get(status.key, "Its key is missing; run `afterword doctor`.")
     print(f"The encrypted vault is {paths.vault}. {key}")
-    if status.problem:
-        print(status.problem)
+    return status.problem
 
 
-def _say_what_is_left(chosen: list[str], paths: Paths) -> None:
+def _say_what_is_left(chosen: list[str], paths: Paths, vault_problem: str) -> None:
     findings = [each for host in chosen for each in hosts.setup(host).check(paths, ask_host=False)]
-    if problems := [finding for finding in findings if not finding.ok]:
-        print("\nLeft for you to do:")
-        for problem in problems:
-            print(f"  {problem.check}: {problem.detail} {problem.remedy}")
+    faults = (f"{each.check}: {each.detail} {each.remedy}" for each in findings if not each.ok)
+    if problems := [*filter(None, [vault_problem]), *faults]:
+        print("\nLeft for you to do:", *problems, sep="\n  ")
     elif chosen:
         print("\nAfterword is ready, from your next session on.")

@@ -21,7 +21,11 @@ _CLOSE_SECONDS = 5
 
 
 def serve(
-    routes: Sequence[BaseRoute], announce: Callable[[str], None], until: Callable[[], bool]
+    routes: Sequence[BaseRoute],
+    announce: Callable[[str], None],
+    until: Callable[[], bool] | None = None,
+    *,
+    cookie: bool = False,
 ) -> None:
     """`announce` is given the address. Its token is made for this one run, and ends with it."""
     app = Starlette(
@@ -30,7 +34,7 @@ def serve(
     with socket.create_server(("127.0.0.1", 0)) as listener:
         host, token = f"127.0.0.1:{listener.getsockname()[1]}", secrets.token_urlsafe(32)
         config = uvicorn.Config(
-            Guard(app, host, token),
+            Guard(app, host, token, cookie=cookie),
             ws="none",
             lifespan="off",
             log_level="critical",  # A log would hold the token.
@@ -39,9 +43,12 @@ def serve(
             server_header=False,
             timeout_graceful_shutdown=_CLOSE_SECONDS,
         )
+        # Accepted sockets inherit this. Without it, each page waits 40 ms for an acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         server = uvicorn.Server(config)
         announce(f"http://{host}/?token={token}")
-        threading.Thread(target=_watch, args=(server, until), daemon=True).start()
+        if until:
+            threading.Thread(target=_watch, args=(server, until), daemon=True).start()
         server.run([listener])
 
 

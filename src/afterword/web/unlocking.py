@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from urllib.parse import parse_qs
 
 from starlette.concurrency import run_in_threadpool
@@ -15,8 +16,7 @@ from afterword.client import Connection
 from afterword.errors import AfterwordError
 from afterword.protocol.health import GetStatus
 from afterword.protocol.locking import Unlock
-from afterword.web import serving
-from afterword.web.pages import page
+from afterword.web import pages, serving
 
 _MINUTES = 5
 _LINGER_SECONDS = 1.0  # For the last page to fetch its style sheet.
@@ -29,17 +29,18 @@ class _Form:
         self.unlocked = False
 
     async def respond(self, request: Request) -> Response:
+        page = partial(pages.page, token=request.query_params["token"])
         if self.unlocked:
-            return page(request, "unlocked", 410)
+            return page("unlocked", 410)
         if request.method != "POST":
-            return page(request, "unlock", problem="")
+            return page("unlock", problem="")
         fields = parse_qs((await request.body()).decode(errors="replace"))
         try:
             await run_in_threadpool(self._connection.call, Unlock(fields.get("password", [""])[0]))
         except AfterwordError as error:
-            return page(request, "unlock", 400, problem=str(error))
+            return page("unlock", 400, problem=str(error))
         self._close()
-        return page(request, "unlocked")
+        return page("unlocked")
 
     def over(self) -> bool:
         """The vault may also be unlocked some other way."""

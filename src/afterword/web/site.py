@@ -1,0 +1,89 @@
+"""The routes of `afterword ui`. Whatever changes something, or writes it out, takes a POST."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from afterword import trouble
+from afterword.client import Connection
+from afterword.errors import AfterwordError, LockedError
+from afterword.protocol.health import GetStatus
+from afterword.protocol.locking import Unlock
+from afterword.web.views import (
+    exporting,
+    forgetting,
+    graph,
+    health,
+    memories,
+    notes,
+    recall,
+    sessions,
+    tidy,
+)
+from afterword.web.visit import Visit
+
+View = Callable[[Visit], Response]
+
+READING: dict[str, View] = {
+    "/": memories.of_project,
+    "/personal": memories.personal,
+    "/memories/{id}": memories.one,
+    "/memories/{id}/edit": notes.edit,
+    "/new": notes.new,
+    "/sessions": sessions.timeline,
+    "/session": sessions.one,
+    "/recall": recall.recent,
+    "/graph": graph.neighbourhood,
+    "/tidy": tidy.findings,
+    "/health": health.state,
+    "/export": exporting.choices,
+}
+ACTING: dict[str, View] = {
+    "/memories/{id}/edit": notes.revise,
+    "/memories/{id}/scope": notes.move,
+    "/memories/{id}/mark": notes.mark,
+    "/new": notes.add,
+    "/undo": notes.undo,
+    "/forget": forgetting.forget,
+    "/recall": recall.recent,
+    "/tidy": tidy.settle,
+    "/health": health.state,
+    "/export": exporting.download,
+    "/unlock": Visit.back,
+}
+
+
+def routes(connection: Connection, cwd: str) -> list[Route]:
+    def route(method: str, path: str, view: View) -> Route:
+        async def respond(request: Request) -> Response:
+            visit = Visit(request, await request.body(), connection, cwd)
+            return await run_in_threadpool(_answer, visit, view)
+
+        return Route(path, respond, methods=[method])
+
+    tables = {"GET": READING, "POST": ACTING}
+    return [route(method, *each) for method, table in tables.items() for each in table.items()]
+
+
+def _answer(visit: Visit, view: View) -> Response:
+    # The unlock form sends again what met the lock, so that a note just typed is not lost.
+    if "password" in visit.form:
+        try:
+            visit.ask(Unlock(visit["password"]))
+        except AfterwordError as error:
+            return visit.page("locked", 400, problem=str(error))
+    try:
+        return view(visit)
+    except AfterwordError as error:
+        with suppress(AfterwordError):
+            if isinstance(error, LockedError) and visit.ask(GetStatus()).key == "password":
+                return visit.page("locked", 423 if visit.posted else 200, problem="")
+        return visit.page("problem", 400, problem=str(error))
+    except Exception as error:
+        trouble.record(visit.connection.paths, "showing the page", error)
+        problem = f"Afterword failed ({trouble.describe(error)}); run `afterword doctor`."
+        return visit.page("problem", 500, problem=problem)

@@ -1,0 +1,47 @@
+from starlette.responses import Response
+
+from afterword.errors import AfterwordError
+from afterword.protocol.browsing import ReadGraph
+from afterword.protocol.graph import Edge, Neighbourhood, RecallEntity
+from afterword.web import drawing
+from afterword.web.visit import Visit
+
+_PER_PAGE = 12
+PROJECT = ""  # Its name among the nodes, which no entity can have.
+
+
+def neighbourhood(visit: Visit) -> Response:
+    graph = visit.ask(ReadGraph())
+    nodes = {node.name: node for node in graph.nodes}
+    chosen = visit.ask(RecallEntity(visit["entity"])) if visit["entity"] else None
+    if chosen and not chosen.entity:
+        raise AfterwordError("No note names that entity; choose one from the graph.")
+    relations = _relations(chosen) if chosen else {}
+    around = [PROJECT, *relations] if chosen else [n.name for n in graph.nodes if n.notes]
+    wanted, start = visit["q"].strip().casefold(), (visit.number - 1) * _PER_PAGE
+    listed = [n for n in graph.nodes if wanted in " ".join((n.name, *n.aliases)).casefold()]
+    return visit.page(
+        "graph",
+        nodes=nodes | {node.name: node for node in (chosen.neighbours if chosen else ())},
+        chosen=chosen,
+        relations=relations,
+        drawing=drawing.draw(around[: drawing.MOST_NODES], graph.ties),
+        hidden=max(len(around) - drawing.MOST_NODES, 0),
+        listed=listed[start:][:_PER_PAGE],
+        facts=slice(start, start + _PER_PAGE),
+        more=start + _PER_PAGE < (max(map(len, _tenses(chosen))) if chosen else len(listed)),
+    )
+
+
+def _tenses(chosen: Neighbourhood) -> tuple[tuple[Edge, ...], ...]:
+    return chosen.now, chosen.later, chosen.before
+
+
+def _relations(chosen: Neighbourhood) -> dict[str, Edge]:
+    """Each neighbour's most current fact with the chosen entity. What holds now comes first."""
+    assert chosen.entity
+    relations: dict[str, Edge] = {}
+    for edge in (edge for edges in _tenses(chosen) for edge in edges):
+        for name in {edge.subject, edge.object} - {chosen.entity.name}:
+            relations.setdefault(name, edge)
+    return relations

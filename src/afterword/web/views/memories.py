@@ -1,0 +1,49 @@
+from typing import Literal
+
+from starlette.responses import Response
+
+from afterword.errors import AfterwordError, LockedError
+from afterword.protocol.memories import Filter, List, Read, Search, Summary
+from afterword.web.visit import Visit
+
+_PER_PAGE = 25
+_FILTERS = "kind", "host", "since", "until"
+
+
+def of_project(visit: Visit) -> Response:
+    return _listing(visit, "project")
+
+
+def personal(visit: Visit) -> Response:
+    return _listing(visit, "personal")
+
+
+def one(visit: Visit) -> Response:
+    detail = visit.ask(Read(visit.id))
+    summary, memory = detail.summary, detail.memory
+    if summary.scope == "project":
+        visit.enter(summary.project)
+    return visit.page("memory", summary=summary, memory=memory, history=detail.history)
+
+
+def _listing(visit: Visit, scope: Literal["project", "personal"]) -> Response:
+    kind, host, since, until = (visit[name] for name in _FILTERS)
+    wanted = Filter(scope=scope, kind=kind, host=host, since=since, until=until)
+    query, window = visit["q"].strip(), (_PER_PAGE + 1, (visit.number - 1) * _PER_PAGE)
+    found: list[Summary] = []
+    problem = ""
+    try:
+        found = visit.ask(Search(query, wanted, *window) if query else List(wanted, *window))
+    except LockedError:
+        raise
+    except AfterwordError as error:
+        problem = str(error)
+    return visit.page(
+        "memories",
+        400 if problem else 200,
+        personal=scope == "personal",
+        memories=found[:_PER_PAGE],
+        more=len(found) > _PER_PAGE,
+        narrowed=any((query, kind, host, since, until, visit.number > 1)),
+        problem=problem,
+    )

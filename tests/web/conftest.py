@@ -1,0 +1,39 @@
+import re
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.programs import require
+from tests.support.site import serving
+
+_PATIENCE_MS = 120_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=_PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=require("chromium"))
+
+
+@pytest.fixture
+def open_page(world, browser):
+    """Opens `afterword ui`. Whatever a test does there, nothing stored may run or be fetched."""
+    faults = []
+
+    def start(cwd=None, **options):
+        address = stack.enter_context(serving(world, cwd))
+        base = address.split("/?")[0]
+        page = stack.enter_context(browser.new_context(base_url=base, **options)).new_page()
+        page.set_default_timeout(_PATIENCE_MS)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda m: re.search("Security Policy", m.text) and faults.append(m.text))
+        page.on("request", lambda r: r.url.startswith((base, "data:")) or faults.append(r.url))
+        page.goto(address)
+        return page
+
+    with ExitStack() as stack:
+        yield start
+    assert not faults

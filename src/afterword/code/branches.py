@@ -5,8 +5,10 @@ of the trunk. So the question is about what the branch committed next.
 """
 
 import time
+from functools import lru_cache
 from typing import Literal
 
+from afterword.code import contents
 from afterword.git import history, reflog
 from afterword.git.repository import Repository
 from afterword.git.run import ask
@@ -23,14 +25,14 @@ def fate(
     found: Repository, head: str, branch: str, commit: str, edits: tuple[Anchor, ...], when: float
 ) -> Fate:
     root = found.root
-    if ask(root, "check-ref-format", f"refs/heads/{branch}") is None:
+    if not contents.is_inside(branch):  # It names a file, and may come from an import.
         return "merged"
-    tips, trunks = _tips(root, branch), _trunks(root)
-    made = reflog.commits_on(found, branch)
+    tips, made = _branch(found, branch, found.branch_stamp(branch))
+    trunks = _trunks(root, head, *map(found.branch_stamp, _TRUNKS))
     following = next((new for old, new in reversed(made) if old == commit), "")
     last = [new for _, new in made[-1:] if following or new == commit]
     later = [c for c in dict.fromkeys([following, *(tips or last)]) if c and c != commit]
-    known = history.known(root, commit)
+    known = commit in history.ancestors(root, head) or history.known(root, commit)
 
     def arrived(target: str) -> bool:
         if any(history.contains(root, target, each) for each in later):
@@ -60,17 +62,23 @@ def fate(
     return "unmerged" if kept and not tips else "abandoned"
 
 
-def _tips(root: str, branch: str) -> dict[str, float]:
-    """The commits that a branch is at, here and on the remote, with their times."""
+@lru_cache(maxsize=256)
+def _branch(
+    found: Repository, branch: str, *_state: object
+) -> tuple[dict[str, float], list[tuple[str, str]]]:
+    """The commits that it is at, here and on the remote, with their times; and those made on it."""
+    root = found.root
     refs = f"refs/heads/{branch}", f"refs/remotes/origin/{branch}"
     listing = ask(
         root, "for-each-ref", "--format=%(refname) %(objectname) %(committerdate:unix)", *refs
     )
     rows = [line.split(" ") for line in (listing or "").splitlines()]
-    return {commit: float(when or 0) for ref, commit, when in rows if ref in refs}
+    tips = {commit: float(when or 0) for ref, commit, when in rows if ref in refs}
+    return tips, reflog.commits_on(found, branch)
 
 
-def _trunks(root: str) -> dict[str, str]:
+@lru_cache(maxsize=16)
+def _trunks(root: str, *_state: object) -> dict[str, str]:
     """The commits of the branches that others start from."""
     refs = [f"refs/{kind}/{name}" for kind in ("heads", "remotes/origin") for name in _TRUNKS]
     wanted = "--format=%(refname) %(symref) %(objectname)", *refs, "refs/remotes/origin/HEAD"

@@ -18,13 +18,14 @@ _COMPLAINS = re.compile(
 _FRAMING = re.compile(
     r"^\s*(?:at \S|File \"|raise |throw |Traceback|warn|hint:|note:|help:|\d+ \||[>|] )"
     r"|^\S*make\S*: \*\*\* \[|complete log|while importing test module|ERROR collecting"
-    r"|During handling|short test summary|^FAIL\s+\S+\s+\[|^npm (?:warn|notice)",
+    r"|During handling|short test summary|^FAIL\s+\S+\s+\[|^npm (?:warn|notice)"
+    r"|^Found \d+ ",
     re.IGNORECASE,
 )
 _MISSING = re.compile(
     r"no such|not found|not exist|(?:cannot|can't|not) (?:find|open)|missing", re.I
 )
-_SHELL = re.compile(r"^(?:\S*/)?(?:ba|z|da)?sh:(?: (?:line )?\d+:)?")
+_SPEAKER = re.compile(r"^(?:\S*/)?(?:ba|z|da)?sh:(?: (?:line )?\d+:)?|^npm (?:ERR!|error)")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _PASSING = re.compile(
     r"\b\d{4}[-/]\d\d[-/]\d\d(?:[T ][\d:_.,]+(?:Z|[+-][\d:]+)?)?"
@@ -47,8 +48,8 @@ _WORD = re.compile(r"[^\W\d]\w*")
 _HOLLOW = frozenset(
     """a an the of in on at to for with is was has error errors err e fatal fail failed failure
     failures failing passed passing skipped warning warnings test tests suite suites total build
-    command process exit exited code status non zero returned line column col pid npm ld collect2
-    during collection interrupted aborting found previous due elifecycle ok""".split()
+    command process exit exited code status non zero returned line column col pid ld collect2
+    during collection interrupted aborting previous due elifecycle ok""".split()
 )
 
 
@@ -73,7 +74,7 @@ def is_vague(lines: frozenset[str]) -> bool:
 
 
 def _words(line: str) -> str:
-    line = _URL.sub(r"\1", _SHELL.sub("", line.strip()))
+    line = _URL.sub(r"\1", _SPEAKER.sub("", line.strip()))
     # Of all numbers, these say which service it is and what it answered.
     line = _ADDRESS.sub(lambda match: f" port_{match[1] or match[2]} ", line)
     line = _LOCATION.sub(" ", _PASSING.sub(" ", _CODE.sub(r" status_\1 ", line)))

@@ -20,7 +20,10 @@ _WRAPPER = re.compile(
 _FAMILIES = {
     **dict.fromkeys(["pnpm", "yarn", "bun"], "npm"),
     **dict.fromkeys(["just", "gmake", "task"], "make"),
-    "mvnw": "mvn", "gradlew": "gradle", "podman": "docker", "apt-get": "apt",
+    "mvnw": "mvn",
+    "gradlew": "gradle",
+    "podman": "docker",
+    "apt-get": "apt",
 }
 _SYNONYMS = {"i": "install", "ci": "install", "add": "install", "t": "test", "tests": "test"}
 _TESTERS = {

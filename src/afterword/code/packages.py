@@ -12,8 +12,10 @@ from afterword.memory import Memory, Turn
 
 _MANIFESTS = frozenset(
     """package.json pyproject.toml setup.py Cargo.toml go.mod Gemfile pom.xml build.gradle
-    build.gradle.kts composer.json mix.exs Package.swift deno.json pubspec.yaml""".split()
+    build.gradle.kts composer.json mix.exs Package.swift deno.json pubspec.yaml
+    requirements.txt""".split()
 )
+_WORKSPACES = frozenset("packages apps services crates".split())  # Each folder in these is one.
 _MOST_FOLDERS = 12
 _MOST_WORDS = 12
 _ARGUMENT = re.compile(r"(?:\bcd|\s-C|--prefix|--cwd|--dir)[ =]+([\w./@-]+)|\s([\w.@-]+/[\w./@-]*)")
@@ -22,9 +24,10 @@ _ARGUMENT = re.compile(r"(?:\bcd|\s-C|--prefix|--cwd|--dir)[ =]+([\w./@-]+)|\s([
 def of(root: str, folder: str) -> str:
     """The package around a folder. Empty for the repository as a whole."""
     while root and contents.is_inside(folder):
-        if _has_manifest(path := f"{root}/{folder}", stamp(path)):
+        path, parent = f"{root}/{folder}", folder.rpartition("/")[0]
+        if os.path.isdir(path) if parent in _WORKSPACES else _has_manifest(path, stamp(path)):
             return folder
-        folder = posixpath.dirname(folder)
+        folder = parent
     return ""
 
 

@@ -1,6 +1,7 @@
 """What commits say of files and of each other. Nothing here reads the working tree's files."""
 
 import re
+from functools import lru_cache
 
 from afterword.git.run import ask
 
@@ -8,6 +9,7 @@ _PLAIN = "--no-ext-diff", "--no-textconv", "--no-color"
 _PATCH = *_PLAIN, "-p", "-U0", "--no-renames", "--no-prefix"
 _RENAMES = *_PLAIN, "-z", "-M", "--name-status", "--diff-filter=R"
 _SAME_WORK = 0.9  # A squash may carry a reviewer's small fixes, or resolve a conflict.
+_MOST_ANCESTORS = 20_000
 _MOST_PATHS = 200
 _OBJECT = re.compile(r"[0-9a-f]{7,64}")
 
@@ -17,8 +19,17 @@ def known(root: str, commit: str) -> bool:
     return bool(_OBJECT.fullmatch(commit)) and ask(root, "cat-file", "-t", commit) == "commit"
 
 
+@lru_cache(maxsize=4)
+def ancestors(root: str, head: str) -> frozenset[str]:
+    """The latest of them, which settles most questions about most memories at once."""
+    return frozenset((ask(root, "rev-list", f"-{_MOST_ANCESTORS}", head) or "").split())
+
+
+@lru_cache(maxsize=4_096)
 def contains(root: str, head: str, commit: str) -> bool:
     """Whether a commit's work is in `head`: merged, or else squashed, rebased or picked."""
+    if commit in ancestors(root, head):
+        return True
     if not (base := ask(root, "merge-base", commit, head)):
         return False
     if base.startswith(commit):

@@ -12,7 +12,7 @@ from afterword.vault.store import Vault
 
 SESSIONS = 3
 _LATEST_TURNS = 5_000
-_SHARED = 0.5  # tests/notes/test_rules.py has the wordings that this must join and tell apart.
+_SHARED = 0.5  # tests/code/test_rules.py has the wordings that this must join and tell apart.
 
 
 class Repeat(NamedTuple):

@@ -25,10 +25,10 @@ def restore(vault: Vault, session: Session, budget: int) -> list[Excerpt]:
         if not (numbers := [number for number in numbers if number < len(cut)]):
             continue
         remarks: tuple[str, ...] = ()
-        if sequel := corrections.sequel(vault, memory):
-            if not any(excerpt.memory.id == sequel[0].id for excerpt in restored):
+        if correction := corrections.by_person(vault, memory):
+            if not any(excerpt.memory.id == correction.id for excerpt in restored):
                 continue
-            remarks += (corrections.remark(*sequel),)
+            remarks = (corrections.remark(correction),)
         excerpt = Excerpt(memory, tuple(cut[n] for n in numbers), tuple(numbers), remarks)
         if (room := room - len(frame.line(excerpt)) - 1) < 0:
             break

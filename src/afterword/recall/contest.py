@@ -48,7 +48,6 @@ class Contest:
         self._vault, self._search, self._session = vault, search, session
         self._pool, self._allowed = pool, allowed
         self._sources = sources.notes_by_turn(vault)
-        self._followed: set[str] = set()
         self.entered: dict[str, Contender] = {}
 
     @property
@@ -67,8 +66,7 @@ class Contest:
                 self._follow_revisions(contender, wide=place == 0)
         for contender in self.contenders:
             self._prefer_notes(contender)
-        while unchecked := [c for c in self.contenders if c.memory.id not in self._followed]:
-            self._follow_sequel(unchecked[0])  # Those that came in as revisions, or for a turn.
+        self._follow_corrections()
         for contender in self.contenders:
             self._check_novelty(contender)
             self._check_rules(contender)
@@ -137,18 +135,27 @@ class Contest:
                 contender.reason = f"matches the prompt {how} ({scored}, bar {bar:.1f})"
 
     def _follow_sequel(self, contender: Contender) -> None:
-        if contender.memory.id in self._followed:
+        if contender.needs or not (sequel := corrections.sequel(self._vault, contender.memory)):
             return
-        self._followed.add(contender.memory.id)
-        if not (sequel := corrections.sequel(self._vault, contender.memory)):
-            return
-        # A correction counts even if its turn never ended.
-        rows = self._rows(sequel[0], self._search.shard.alive)
-        if later := self._bring_in(rows, contender, 1.0):
+        if later := self._bring_in(self._rows(sequel[0]), contender, 1.0):
             self._link(contender, later, corrections.remark(*sequel))
             self._follow_sequel(later)
-        elif sequel[1] == corrections.CORRECTED:
-            contender.refusal = f"{corrections.remark(*sequel)}, which cannot be given"
+
+    def _follow_corrections(self) -> None:
+        """However a memory came in, it is not injected without the person's word against it."""
+        checked: set[str] = set()
+        while unchecked := [c for c in self.contenders if c.memory.id not in checked]:
+            checked.add((contender := unchecked[0]).memory.id)
+            turn, reviser = corrections.by_person(self._vault, contender.memory), contender.needs
+            if not turn or (reviser and reviser.memory.id == turn.id):
+                continue
+            rows = self._rows(turn, self._search.shard.alive)  # Even if it never ended.
+            if not (later := self._bring_in(rows, contender, 1.0)):
+                contender.refusal = f"{corrections.remark(turn)}, which cannot be given"
+                continue
+            self._link(contender, later, corrections.remark(turn))
+            if reviser and not later.needs and reviser.memory.time > turn.time:
+                later.needs = reviser
 
     def _follow_revisions(self, contender: Contender, *, wide: bool, again: bool = True) -> None:
         search, shard = self._search, self._search.shard

@@ -1,0 +1,179 @@
+"""How well memories follow the code and errors get their lessons, and what that costs a hook.
+
+    python -m benchmarks.code [--files N] [--runs N]
+
+The cases are in code_cases.py. With `--files 0`, nothing is timed.
+"""
+
+import argparse
+import itertools
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import closing
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks import code_cases, sets, speed
+from benchmarks.machine import machine, table
+from tests.support.desk import Desk
+from tests.support.local import LocalDaemon
+from tests.support.world import World
+
+_ASKED = "How do the harbour ledger invoices work?"
+_PACKAGES = 50
+
+
+class Tally(NamedTuple):
+    wanted: int  # Cases that should get a mark or a lesson,
+    missed: list[str]
+    unwanted: int  # and those that should not.
+    wrong: list[str]
+
+    @property
+    def right_share(self) -> float:
+        return 100 - 100 * len(self.missed) / self.wanted
+
+    @property
+    def wrong_share(self) -> float:
+        return 100 * len(self.wrong) / self.unwanted
+
+    def cells(self) -> list[str]:
+        right = f"{self.wanted - len(self.missed)} of {self.wanted} ({self.right_share:.0f}%)"
+        return [right, f"{len(self.wrong)} of {self.unwanted} ({self.wrong_share:.0f}%)"]
+
+
+def tally(results: list[tuple[str, str, str]]) -> Tally:
+    """From each case's name, label and result. The wrong mark or lesson is missed and wrong."""
+    wanted = sum(bool(label) for _, label, _ in results)
+    missed = [f"{name}: {got!r}" for name, label, got in results if label not in got]
+    wrong = [
+        f"{name}: {got!r}" for name, label, got in results if got and not (label and label in got)
+    ]
+    return Tally(wanted, missed, len(results) - wanted, wrong)
+
+
+def marks(local: LocalDaemon) -> Tally:
+    results = []
+    for number, (name, (story, label)) in enumerate(code_cases.STORIES.items()):
+        desk = Desk(local, f"story{number}", code_cases.FILES)
+        for line in story:
+            if line.startswith("turn "):
+                does, edits, answer = code_cases.TURNS[line.removeprefix("turn ")]
+                desk.session().turn(_ASKED, answer, does=does, edits=edits)
+            else:
+                desk.sh(line)
+        [recalled] = desk.ask(_ASKED)
+        results.append((name, label, recalled.partition("] ")[0].partition(", ")[2]))
+    return tally(results)
+
+
+def lessons(local: LocalDaemon) -> Tally:
+    """All in one project, so that every error has the others to be mistaken for."""
+    desk, results = Desk(local, "lessons", code_cases.FILES), []
+    for failure, following, _ in code_cases.LESSONS.values():
+        session = desk.session()
+        session.prompt("Get it working.")
+        session.run(*failure)
+        for step in following:
+            if step == "next turn":
+                session.send("answer", "It fails.")
+                session.prompt("Try again.")
+            elif step == "edit":
+                session.edit("billing/tax.py")
+            else:
+                session.run(step)
+        session.send("answer", "Done.")
+    for name, (_, _, probes) in code_cases.LESSONS.items():
+        for command, error, label in probes:
+            session = desk.session(host="claude-code")
+            session.prompt("Go on.")
+            told = session.run(command, error).partition("What worked: ")[2].partition("\n")[0]
+            results.append((f"{name}, {command}", label, told))
+    return tally(results)
+
+
+def _fill(world: World, files: int) -> list[str]:
+    """A monorepo whose memories are each about two files, a third of them from a merged branch."""
+    paths = [f"packages/p{n % _PACKAGES}/src/m{n // 1000}/unit_{n}.py" for n in range(files)]
+    for number, path in enumerate(paths):
+        (file := world.repo / path).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f"def work_{number}():\n    return {number}\n" * 40)
+    for package in (world.repo / "packages").iterdir():
+        (package / "package.json").write_text("{}")
+    (world.repo / "AGENTS.md").write_text("".join(f"- Keep rule {n} in mind.\n" for n in range(99)))
+    world.git("add", "-A")
+    world.git("commit", "-qm", "Add the code")
+    history = [turn for turn in sets.load("coding").history if turn["project"] == "breakwater"]
+    sessions = {}
+    for number, turn in enumerate(history):
+        if number == len(history) * 2 // 3:
+            world.git("checkout", "-qb", "feature")
+        session = sessions.setdefault(turn["session"], world.session(warm=False))
+        session.prompt(turn["prompt"])
+        session.edit(*paths[2 * number : 2 * number + 2])
+        session.answer(turn["answer"])
+    used = paths[: 2 * len(history)]
+    for path in used[::5]:
+        (world.repo / path).write_text("CHANGED = True\n")
+    world.git("rm", "-q", *used[1::20])
+    for path in used[2::20]:
+        world.git("mv", path, f"{path}i")
+    world.git("commit", "-qam", "Move on")
+    world.git("checkout", "-q", "main")
+    world.git("merge", "-q", "--squash", "feature")
+    world.git("commit", "-qm", "Squash")
+    return paths
+
+
+def cost(files: int, runs: int) -> list[list[str]]:
+    """The same memories and prompts, from the checkout and from a folder that has no code."""
+    with machine() as world:
+        world.git("remote", "add", "origin", speed.REMOTE)
+        _fill(world, files)
+        empty = world.make_repo("empty", speed.REMOTE)
+        world.git("checkout", "-q", "--detach", cwd=empty)  # Where nothing is checked.
+        world.configure(capture="off")
+        world.settle()
+
+        def prompt(text: str, folder: object) -> float:
+            time.sleep(0.03)
+            return speed.hook(world, "UserPromptSubmit", prompt=text, cwd=str(folder))
+
+        texts = list(itertools.islice(speed.prompts(), runs))
+        folders = empty, world.repo, world.repo / "packages/p1"
+        rows = []
+        for name in ("first time", "asked before"):
+            columns = zip(*([prompt(text, f) for f in folders] for text in texts), strict=True)
+            plain, *checked = map(median, columns)
+            rows += [
+                [f"Prompt hook {where}, {name}", f"{100 * (each / plain - 1):+.0f}%", "+15%"]
+                for where, each in zip(("at the root", "in a package"), checked, strict=True)
+            ]
+        world.configure(capture="full")
+
+        def command() -> float:
+            call = {"tool_input": {"command": "make"}, "tool_use_id": str(uuid.uuid4())}
+            return speed.hook(world, "PostToolUse", tool_name="Bash", tool_response="ok", **call)
+
+        ratio, _, _ = speed.against_bare(world, command, runs)
+        return [*rows, ["Hook after a successful command, over bare Python", f"{ratio:.2f}", "1.5"]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--files", type=int, default=50_000, metavar="N", help="in the repository")
+    parser.add_argument("--runs", type=int, default=speed.RUNS, metavar="N")
+    args = parser.parse_args()
+    with machine(), tempfile.TemporaryDirectory() as folder, closing(LocalDaemon(folder)) as local:
+        found = {"Stale memories marked": marks(local), "Repeated errors answered": lessons(local)}
+    print(table(["", "Right", "False"], [[name, *t.cells()] for name, t in found.items()]))
+    for each in found.values():
+        print(*dict.fromkeys([*each.missed, *each.wrong]), sep="\n", file=sys.stderr)
+    if args.files:
+        print(table([f"{args.files:,} files", "Measured", "Limit"], cost(args.files, args.runs)))
+
+
+if __name__ == "__main__":
+    main()

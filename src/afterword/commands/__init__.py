@@ -1,14 +1,15 @@
 """The command line. Each command is a module with `configure(parser)` and `run(args)`."""
 
 import argparse
-import io
-import os
+import gc
 import sys
 from importlib import import_module
 from typing import NoReturn
 
 from afterword import __version__
+from afterword.commands import process
 from afterword.errors import AfterwordError
+from afterword.hook import quick_start
 
 # Listed here, so that only the command that runs is imported.
 COMMANDS = {
@@ -19,6 +20,7 @@ COMMANDS = {
         "config": "show or change settings",
     },
     "Read": {
+        "ui": "open a page to read, correct and delete memories",
         "search": "find memories",
         "list": "list the newest memories",
         "show": "show one memory in full",
@@ -32,6 +34,7 @@ COMMANDS = {
         "pin": "put a note in every session's brief",
         "mute": "never inject a memory",
         "tidy": "find duplicates and conflicts, and resolve them",
+        "promote": "make a memory a rule in AGENTS.md",
         "undo": "take back the last change",
         "forget": "delete memories for good",
     },
@@ -79,21 +82,22 @@ def parser_of(name: str) -> argparse.ArgumentParser:
 
 def main(arguments: list[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")
+    process.prepare()
+    if name == "help":
+        name, rest = [*rest, "--help"][0], ["--help"]
     try:
         if name in ("-h", "--help", "--version"):
             print(f"afterword {__version__}" if name == "--version" else _overview())
             return 0
         if name not in _SUMMARIES | _UNLISTED:
-            raise AfterwordError(f"There is no command {name!r}; see `afterword --help`.")
+            raise _unknown(name)
+        quick_start.import_msgspec()
         args = parser_of(name).parse_args(rest)
         code: int | None = args.run(args)
         sys.stdout.flush()
         return code or 0
     except BrokenPipeError:  # As in `afterword list | head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        process.drop_output()
         return 0
     except KeyboardInterrupt:
         return 130
@@ -102,16 +106,32 @@ def main(arguments: list[str] | None = None) -> int:
     except UnicodeError:
         return _fail("That text is not valid UTF-8; convert it first.")
     except OSError as error:
-        return _fail(f"Cannot use {error.filename or 'a file'}: {error.strerror}.")
+        what = error.filename or "a file"
+        return _fail(f"Cannot use {what} ({error.strerror}); correct that and try again.")
     except Exception as error:
         from afterword.trouble import describe
 
         return _fail(f"Afterword failed ({describe(error)}); run `afterword doctor`.")
+    finally:
+        if arguments is None:
+            gc.freeze()  # The process is ending, and need not be swept first.
+
+
+def _unknown(name: str) -> AfterwordError:
+    from difflib import get_close_matches
+
+    meant = get_close_matches(name, _SUMMARIES, n=1, cutoff=0.7)
+    remedy = f"try `afterword {meant[0]}`" if meant else "see `afterword --help`"
+    return AfterwordError(f"There is no command {name!r}; {remedy}.")
 
 
 def _fail(message: str) -> int:
     from afterword.privacy.printable import printable
 
+    try:
+        sys.stdout.flush()  # What led up to the failure goes first.
+    except OSError:
+        process.drop_output()
     print(f"afterword: {printable(message)}", file=sys.stderr)
     return 1
 

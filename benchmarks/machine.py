@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -12,7 +13,7 @@ from pathlib import Path
 from afterword import transport
 from afterword.search import model
 from afterword.settings import DEFAULT_MODEL
-from tests.support.world import CACHE, Session, World, eventually
+from tests.support.world import CACHE, Session, World
 
 
 @contextmanager
@@ -63,8 +64,18 @@ def replay(world: World, history: list[dict], folders: dict[str, Path]) -> dict[
             session.answer(turn["answer"])
         keys[turn["id"]] = session.turn_id
     world.configure(recall="every")
-    eventually(lambda: world.status().pending == 0, 3600)
+    settle(world)
     return keys
+
+
+def settle(world: World) -> None:
+    """Wait for indexing. Without a model, passages stay pending once their words are in."""
+    before = None
+    while (status := world.status()).pending and not (
+        status.words_only and status.pending == before
+    ):
+        before = status.pending
+        time.sleep(0.2)
 
 
 def table(headings: list[str], rows: list[list[str]]) -> str:

@@ -32,8 +32,8 @@ from afterword.search.encoder import Encoder, Encoding
 from afterword.settings import Settings
 from afterword.vault import keys
 from benchmarks import bench, filler, sets
-from benchmarks.machine import machine, replay, table
-from tests.support.world import PROGRAM, World, eventually
+from benchmarks.machine import machine, replay, settle, table
+from tests.support.world import PROGRAM, World
 
 REMOTE = "https://example.com/acme/breakwater.git"
 RUNS = 150
@@ -208,7 +208,7 @@ def indexing() -> float:
         replay(world, data.history, folders)
         world.configure(model=Settings().model)
         waiting, start = world.status().pending, time.perf_counter()
-        eventually(lambda: time.sleep(0.2) or world.status().pending == 0, 3600)
+        settle(world)
         return waiting / (time.perf_counter() - start)
 
 

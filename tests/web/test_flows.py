@@ -10,6 +10,7 @@ from afterword.memory import Entity
 from afterword.protocol.memories import Read
 from afterword.protocol.notes import Remember, Statement
 from benchmarks.machine import replay
+from tests.support.world import eventually
 
 HOSTILE = "\"'><img src=x onerror=alert(1)>"
 PASSWORD = "correct horse battery"
@@ -77,6 +78,8 @@ def test_a_note_is_added_edited_pinned_moved_and_deleted(world, open_page):
     press(page, "Make personal")
     page.goto("/")
     expect(page.locator(".row")).to_have_count(0)
+    page.goto("/?q=deploy")
+    expect(page.locator(".apart + .row")).to_contain_text("Deploy on")
     press(page, "Personal", "link")
     press(page, "Deploy on", "link")
     press(page, "Delete…")
@@ -181,6 +184,20 @@ def test_deleting_names_the_copies_that_remain_and_a_session_goes_whole(world, o
     press(page, "Delete 1 memory")
     shows(page, "What your agents remember of breakwater")
     assert "heron" not in world.opened()
+
+
+def test_a_memory_says_how_its_code_has_moved_on(world, open_page):
+    (world.repo / "ledger.py").write_text("def post(): ...\n")
+    world.git("add", ".")
+    world.git("commit", "-m", "Add the ledger")
+    id = remember(world, "Entries are posted in `ledger.py`, and nowhere else.")
+    world.git("rm", "ledger.py")
+    world.git("commit", "-m", "Drop the ledger")
+    [remark] = eventually(lambda: world.call(Read(id, cwd=str(world.repo))).summary.remarks)
+    page = open_page()
+    expect(page.locator(".row")).to_contain_text(remark)
+    press(page, "Entries are posted", "link")
+    expect(page.locator(".properties")).to_contain_text(remark)
 
 
 def test_recall_is_explained_tried_and_muted(world, open_page):

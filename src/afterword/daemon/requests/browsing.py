@@ -29,6 +29,7 @@ _PROMPTS, _PROMPT_CHARS = 3, 200
 @handler
 def overview(call: Call, request: GetOverview) -> Overview:
     vault = call.vault
+    call.core.warm(call.place.project)  # A search is likely to follow.
 
     def heading(place: Place) -> Heading:
         return Heading(vault.projects.group(place.project)[0], place.name, call.hidden(place))

@@ -51,5 +51,5 @@ def test_markdown_is_rendered(text, html):
 
 
 def test_a_preview_is_one_short_run_of_words():
-    assert preview("Did:\n- one\n- `two`") == "Did: · one · <code>two</code>"
+    assert preview("Did:\n- one\n- `two`") == "Did: one · <code>two</code>"
     assert preview("word " * 50_000).endswith("…")

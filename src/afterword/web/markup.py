@@ -69,8 +69,8 @@ def preview(text: str) -> Markup:
             inline = [token for token in block.children if token.tag != "a"]
             html = _PARSER.renderer.render(inline, _PARSER.options, {})
             pieces.append(Markup(html.replace("<br>", "")))
-        elif block.type in ("list_item_open", "tr_open") and pieces:
+        elif block.type in ("list_item_close", "tr_close"):
             pieces.append(Markup("·"))
         elif block.content:
             pieces.append(Markup("<code>%s</code>") % one_line(block.content, _PREVIEW_CHARS))
-    return Markup(" ").join(pieces)
+    return Markup(" ").join(pieces).removesuffix(" ·")

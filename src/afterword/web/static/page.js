@@ -29,7 +29,7 @@ async function load(address, options = {}) {
 
 function highlight() {
   const words = document.querySelector("[type=search]")?.value.match(/[\p{L}\p{N}_]{3,}/gu) ?? [];
-  const sought = new RegExp(`(?<![a-z])(?:${words.join("|")})`, "giu");
+  const sought = new RegExp(`(?<![a-z])(?:${words.join("|")})[a-z]*`, "giu");
   const ranges = [];
   for (const element of words.length ? all("#results :is(.lead, .rest)") : []) {
     const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);

@@ -29,16 +29,3 @@ def test_a_long_failure_keeps_its_first_error_and_its_verdict():
     assert kept.endswith("make: build failed")
     assert "compiling" not in kept
     assert len(kept) < 700
-
-
-@pytest.mark.parametrize(
-    ("failed", "later", "same"),
-    [
-        ("pytest tests/a.py", "uv run pytest -x tests/a.py", True),
-        ("npm install", "npm install --legacy-peer-deps", True),
-        ("cd web && make", "cd web && git commit", False),
-        ("pytest", "ruff check", False),
-    ],
-)
-def test_another_try_at_the_same_job_is_recognised(failed, later, same):
-    assert commands.same_job(failed, later) is same

@@ -76,6 +76,9 @@ def test_lessons_are_per_package(desk):
 @pytest.mark.parametrize(
     ("failed", "later", "same"),
     [
+        ("pytest tests/a.py", "uv run pytest -x tests/a.py", True),
+        ("npm install", "npm install --legacy-peer-deps", True),
+        ("cd web && make", "cd web && git commit", False),
         ("npm test", "npm install", False),
         ("npm test", "pnpm run test", True),
         ("npm test", "npx vitest run", True),
@@ -97,6 +100,24 @@ def test_lessons_are_per_package(desk):
 )
 def test_two_tries_at_one_job_are_told_from_two_jobs(failed, later, same):
     assert jobs.same_job(failed, later) is same
+
+
+@pytest.mark.parametrize(
+    ("wording", "one", "other", "same"),
+    [
+        ("ERROR in {}: ledger schema missing", "/tmp/a/foo.py", "bar.py", True),
+        ("error: libfoo not found (searched {})", "/tmp/x1/lib", "/home/other", True),
+        ("error: cannot open {}: locked", "/tmp/a/one.db", "/srv/two.db", True),
+        ("cp: {}: No such file or directory", "a/prices.csv", "/b/prices.csv", True),
+        ("cp: {}: No such file or directory", "a/prices.csv", "a/rates.csv", False),
+        ("Error: Cannot find module '{}'", "./cart", "./tax", False),
+        ("Error: Cannot find module '{}'", "@shop/core", "@bank/core", False),
+        ("error: Python {} is required", "3.11", "3.12", False),
+        ("curl: (22) The requested URL returned error: {}", "401", "503", False),
+    ],
+)
+def test_errors_are_compared_by_their_substance(wording, one, other, same):
+    assert errors.same(*(errors.substance(wording.format(each)) for each in (one, other))) is same
 
 
 @pytest.mark.parametrize("error", ["exit code 1", "make: *** [all] Error 2", "3 failed in 0.2s"])

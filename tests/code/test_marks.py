@@ -245,4 +245,4 @@ def test_hooks_and_commands_give_marks_even_for_a_turn_that_was_spooled(world):
     assert found["remarks"] == [mark]
     assert mark in world.run("show", found["id"]).stdout
     assert "no file of this project" in world.fails("search", "--file", "../elsewhere.py")
-    assert "give a query or --file" in world.fails("search")
+    assert "give a QUERY or --file" in world.fails("search")

@@ -30,7 +30,7 @@ def notice(vault: Vault, place: Place) -> None:
     with vault.db.transaction():
         joins = known and _same_clone(known, now, folder) and _may_join(vault, known, now)
         if known and joins:
-            vault.projects.join(known.project, now.project)
+            vault.records.add(vault.projects.joining(known.project, now.project))
         vault.local.put(CLONE, folder, now)
     if joins:
         gaps.publish(vault)

@@ -22,9 +22,17 @@ _FRAMING = re.compile(
     r"|^Found \d+ ",
     re.IGNORECASE,
 )
+# What stands before or after the path of something that is missing.
 _MISSING = re.compile(
-    r"no such|not found|not exist|(?:cannot|can't|not) (?:find|open)|missing", re.I
+    r"(?:no such file(?: or directory)?(?:, \w+)?|not found:|missing(?: file)?"
+    r"|(?:cannot|can't|not|unable to) (?:find|resolve|locate)(?: \w+)?)[:\s'\"`]*$",
+    re.IGNORECASE,
 )
+_IS_MISSING = re.compile(
+    r"[:\s'\"`]*(?:\[Errno 2\] )?(?:no such|(?:was )?not found|does not exist|is missing)", re.I
+)
+_NEEDS_VERSION = re.compile(r"requir|version", re.IGNORECASE)
+_VERSION = re.compile(r"(?<![\w.])(\d+)\.(\d+)\b")
 _SPEAKER = re.compile(r"^(?:\S*/)?(?:ba|z|da)?sh:(?: (?:line )?\d+:)?|^npm (?:ERR!|error)")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _PASSING = re.compile(
@@ -42,7 +50,8 @@ _LOCATION = re.compile(
     r"(?:::\S+|[:(]\d+[\d:,)]*|,? line \d+)"
     r"|^(?:ERROR|FAIL(?:ED)?) \S+\.\w+"
 )
-_PATH = re.compile(rf"(?<![\w@~+./\\-])(?:[A-Z]:)?(?:{_FILE}[/\\])+({_FILE})")
+_PATH = re.compile(rf"(?<![\w@~+./\\-])(?:[A-Z]:)?(?:{_FILE}[/\\])+{_FILE}")
+_SCOPED = re.compile(r"(?<![\w/])@([\w-]+)/")  # A package's name, and no path.
 _SOURCE = re.compile(r"\b[\w-]+\.(?:py|[jt]sx?|go|rs|rb|java|cc?|cpp|sh|log|tmp|lock)\b")
 _WORD = re.compile(r"[^\W\d]\w*")
 _HOLLOW = frozenset(
@@ -78,9 +87,15 @@ def _words(line: str) -> str:
     # Of all numbers, these say which service it is and what it answered.
     line = _ADDRESS.sub(lambda match: f" port_{match[1] or match[2]} ", line)
     line = _LOCATION.sub(" ", _PASSING.sub(" ", _CODE.sub(r" status_\1 ", line)))
-    if _MISSING.search(line):  # Which file is missing is the substance, but not where it would be.
-        line = _PATH.sub(lambda match: re.sub(r"\d+", "", match[1]), line)
-    else:
-        line = _SOURCE.sub(" ", _PATH.sub(" ", line))
+    line = _SOURCE.sub(_if_missing, _PATH.sub(_if_missing, _SCOPED.sub(r"\1_", line)))
+    if _NEEDS_VERSION.search(line):
+        line = _VERSION.sub(r" version_\1_\2 ", line)
     words = _WORD.findall(re.sub(r"\bv\d[\w.]*", " ", line).lower())
     return " ".join(sorted(set(words) - _HOLLOW))
+
+
+def _if_missing(path: re.Match[str]) -> str:
+    """Which file is missing is the substance, but not where it would be."""
+    line = path.string
+    missing = _MISSING.search(line[: path.start()]) or _IS_MISSING.match(line, path.end())
+    return re.sub(r"\d+", "", re.split(r"[/\\]", path[0])[-1]) if missing else " "

@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if not args.query and not args.file:
-        raise AfterwordError("There is nothing to search for; give a query or --file PATH.")
+        raise AfterwordError("There is nothing to search for; give a QUERY or --file PATH.")
     query, wanted = " ".join(args.query), terminal.filter_of(args)
     request = Search(query, wanted, args.limit, file=args.file or "", cwd=terminal.here())
     terminal.print_memories(Connection().call(request), args, chars=600)

@@ -17,6 +17,7 @@ from afterword.vault.records import Kind, Record
 from afterword.vault.store import Vault
 
 _KEPT, _KEPT_DAYS = 500, 90
+_UNSETTABLE = "value", "joined_to"
 
 
 class Written(Plain, frozen=True):
@@ -42,7 +43,7 @@ def commit(
     records: Sequence[Record],
     about: Iterable[Memory] = (),
 ) -> None:
-    """A record other than a note's must have a `value` that says nothing when it is missing."""
+    """A record other than a note's must say nothing once its `_UNSETTABLE` field is empty."""
     with vault.db.transaction():
         written = tuple(Written(r.kind, r.id, _version(vault, r.id)) for r in records)
         vault.records.add(records)
@@ -79,7 +80,7 @@ def _revert(vault: Vault, change: Change) -> list[Note]:
             record = versions.get(written.earlier) or [*versions.values()][-1]
             body = msgspec.json.decode(record.body)
             if not written.earlier:
-                body.pop("value", None)
+                body |= {name: "" for name in _UNSETTABLE if name in body}
             vault.records.put(Kind(written.kind, dict), written.id, body)
         elif (note := notes[written.id]).replaces:
             vault.records.add([marks.record(vault, note.id, "replaced", note.replaces)])

@@ -29,6 +29,9 @@ class Rulebook:
         """The file that says all of it, if one does."""
         if not self._files or not (claim := statements.claim(sentence)):
             return ""
+        known = (any(term in rules for rules in self._files.values()) for term in claim)
+        if sum(known) < _COVERED * len(claim):
+            return ""
         # A number or a negation that the rule lacks is news, however small a part it is.
         vital = {term for term in claim if term[0] == "-" or term[0].isdigit()}
         for name, rules in self._files.items():
@@ -40,9 +43,12 @@ class Rulebook:
         return ""
 
     def says_all(self, text: str) -> str:
-        sentences = (s for s in passages.sentences(text) if statements.claim(s))
-        files = [self.says(s) for s in sentences if not phrasing.is_assent(s)] if self else []
-        return files[0] if files and all(files) else ""
+        file = ""
+        for sentence in passages.sentences(text) if self else ():
+            tells = statements.claim(sentence) and not phrasing.is_assent(sentence)
+            if tells and not (file := self.says(sentence)):
+                break
+        return file
 
     @cached_property
     def _files(self) -> dict[str, _Rules]:

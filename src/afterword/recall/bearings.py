@@ -60,8 +60,7 @@ class Bearings:
     def _judge(self, memory: Memory) -> Standing:
         drift = self._drift(memory)
         merit = _GONE * drift.gone + _FATES[drift.fate]
-        theirs = packages.of_memory(self._place.root, memory)
-        if theirs and self.package:
+        if self.package and (theirs := packages.of_memory(self._place.root, memory)):
             if self.package in theirs:
                 merit += _PACKAGE
             elif not any(packages.holds(package, self.package) for package in theirs):

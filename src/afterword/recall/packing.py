@@ -52,9 +52,8 @@ def pack(
 ) -> None:
     """Fill in what is taken of each: the most likely sentences for their length first."""
     offers = [offer for contender in contenders for offer in _offers(contender, asked)]
-    offers = [offer for offer in offers if not rulebook.says(offer.sentence.text)]
     offers.sort(key=lambda offer: (-offer.contender.merit, -offer.rate))
-    packer = _Packer(offers, budget - frame.FRAME_CHARS)
+    packer = _Packer(offers, budget - frame.FRAME_CHARS, rulebook)
     for offer in offers:
         if offer.contender.chance >= _WHOLE_FROM and offer.sentence.passage == offer.contender.best:
             packer.take(offer)
@@ -84,8 +83,8 @@ def _offers(contender: Contender, asked: dict[str, float]) -> Iterator[_Offer]:
 
 
 class _Packer:
-    def __init__(self, offers: list[_Offer], room: int) -> None:
-        self._offers, self._room = offers, room
+    def __init__(self, offers: list[_Offer], room: int, rulebook: Rulebook) -> None:
+        self._offers, self._room, self._rulebook = offers, room, rulebook
         self.said: list[set[str]] = []
 
     def take(self, offer: _Offer) -> bool:
@@ -93,7 +92,7 @@ class _Packer:
         if sentence.place in contender.taken.get(sentence.passage, ()):
             return True
         cost = len(sentence.text) + frame.JOINT_CHARS + label * (not contender.taken)
-        if cost > self._room:
+        if cost > self._room or self._rulebook.says(sentence.text):
             return False
         if (reviser := contender.needs) and not reviser.taken:
             wanted = (other for other in self._offers if other.contender is reviser)

@@ -18,7 +18,10 @@ def respond(exchange: Exchange) -> None:
             session.said.discard(_BRIEF)
         resumed = _BRIEF in session.said
     text, excerpts = brief.compose(
-        core.vault, exchange.place, without=session.shown if resumed else None
+        core.vault,
+        exchange.place,
+        without=session.shown if resumed else None,
+        tools=exchange.has_tools,
     )
     bearings = Bearings(core.vault, exchange.place)
     for memory in map(core.vault.memories.get, marks.marked(core.vault, "pinned")):

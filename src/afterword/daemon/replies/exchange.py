@@ -37,7 +37,14 @@ class Exchange:
             "\n".join(filter(None, (getattr(reply, name) for reply in self._replies)))
             for name in Reply.__struct_fields__
         )
-        return Reply(*fields)
+        reply = Reply(*fields)
+        if self.has_tools:
+            return reply
+        return replace(reply, context=reply.context.replace(f"{frame.TOOL_HINT}\n", "\n"))
+
+    @property
+    def has_tools(self) -> bool:
+        return not (self.core.vault.paths.hooks_only / self.event.host).exists()
 
     def say(self, reply: Reply, *, once: str = "") -> None:
         """`once` names something that a session is told a single time."""

@@ -1,6 +1,6 @@
 from msgspec.structs import replace
 
-from afterword.capture import holding
+from afterword.capture import gaps, holding
 from afterword.code import anchors
 from afterword.daemon import purging
 from afterword.daemon.requests.call import Call, handler
@@ -78,6 +78,7 @@ def set_mark(call: Call, request: SetMark) -> Summary:
 def undo(call: Call, request: Undo) -> Undone:
     vault = call.vault
     change, removed = changes.undo(vault, call.projects)
+    gaps.publish(vault)  # A pause covers the projects that are joined.
     about = [vault.memories.get(id) for id in change.memories]
     memories = tuple(summary(call, memory) for memory in removed or about if memory)
     if removed:

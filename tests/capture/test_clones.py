@@ -53,7 +53,7 @@ def test_what_was_separated_is_not_joined_again(world, vault, see):
     old = see(world.repo)
     world.git("remote", "add", "origin", "https://example.com/a")
     see(world.repo)
-    vault.projects.separate(old)
+    vault.records.add(vault.projects.separating(old))
     world.git("remote", "remove", "origin")
     see(world.repo)
     world.git("remote", "add", "origin", "https://example.com/a")

@@ -30,3 +30,15 @@ def test_a_pause_holds_here_or_everywhere_and_across_a_restart(world):
     world.run("resume", "--all-projects")
     here.prompt("Resumed.")
     assert world.texts() + world.texts(there.cwd) == ["Resumed.", "Not there."]
+
+
+def test_a_join_keeps_the_targets_name_and_undo_takes_back_the_join_alone(world):
+    old = world.make_repo("old-shop")
+    world.run("remember", "Deploys go out on Tuesdays.")
+    world.run("remember", "Prices include VAT.", cwd=old)
+    world.run("projects", "join", old)
+    [joined] = world.json("projects")
+    assert (joined["name"], joined["notes"]) == ("breakwater", 2)
+    assert world.json("undo")["action"] == "join"
+    assert world.texts() == ["Deploys go out on Tuesdays."]
+    assert world.texts(old) == ["Prices include VAT."]

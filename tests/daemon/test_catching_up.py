@@ -116,10 +116,10 @@ def test_nothing_is_noted_while_capture_is_off_or_paused(core, rollout):
 
 
 @pytest.mark.parametrize("gone", [True, False])
-def test_a_transcript_that_is_gone_or_strange_is_no_fault(core, rollout, gone):
+def test_a_strange_transcript_is_reported_and_one_that_is_gone_is_not(core, rollout, gone):
     rollout.item("Utterance")
     if gone:
         rollout.path.unlink()
     hook(core, rollout, "end")
     assert said(core) == []
-    assert not core.vault.paths.errors.exists()
+    assert core.vault.paths.errors.exists() != gone

@@ -118,3 +118,12 @@ def test_with_capture_off_memory_is_notes_alone(world):
     assert world.texts() == [PINNED]
     assert PINNED in world.session().prompt("What is staging rebuilt from?").context
     assert "canary" not in world.run("why", "--session", session.id).stdout
+
+
+def test_a_host_with_hooks_only_hears_of_no_tool(world):
+    world.run("install", "codex", "--hooks-only")
+    world.run("pin", world.call(Remember(PINNED, cwd=str(world.repo))).note.id)
+    session = world.session()
+    heard = session.start().context + "".join(session.turn(f"Step {n}").context for n in range(5))
+    assert PINNED in heard
+    assert "_memory" not in heard

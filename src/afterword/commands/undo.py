@@ -14,6 +14,8 @@ _OUTCOMES: dict[Action, str] = {
     "unmute": "Muted again:",
     "merge": "Took back the merge. The two entities are separate again.",
     "dismiss": "Took back the dismissal. `afterword tidy` lists that finding again.",
+    "join": "Took back the join. The two projects are separate again.",
+    "separate": "Took back the separation. The projects are one again.",
     "index": "Took back the index. The digests are as they were before it.",
 }
 

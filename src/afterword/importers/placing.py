@@ -106,7 +106,7 @@ def learn(vault: Vault, place: Place) -> None:
         return
     joinable = before == f"path:{place.root}" and not vault.projects.has_alias(before)
     if before and joinable and project not in vault.projects.group(before):
-        vault.projects.join(before, project)
+        vault.records.add(vault.projects.joining(before, project))
         gaps.publish(vault)
     with vault.db.transaction(durable=False):
         vault.local.put(GONE, place.root, project)

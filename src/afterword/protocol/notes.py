@@ -11,7 +11,18 @@ from afterword.protocol.memories import Summary
 R = TypeVar("R")
 
 Action = Literal[
-    "save", "replace", "link", "pin", "unpin", "mute", "unmute", "merge", "dismiss", "index"
+    "save",
+    "replace",
+    "link",
+    "pin",
+    "unpin",
+    "mute",
+    "unmute",
+    "merge",
+    "dismiss",
+    "join",
+    "separate",
+    "index",
 ]
 
 

@@ -2,7 +2,7 @@
 
 from afterword.errors import AfterwordError
 from afterword.memory import Plain, make_id
-from afterword.vault.records import Kind, Records
+from afterword.vault.records import Kind, Record, Records
 
 
 class Alias(Plain, frozen=True):
@@ -29,13 +29,13 @@ class Projects:
         """Whether it was ever joined to another, even if they are separate now."""
         return make_id("alias", project) in self._records.latest(ALIAS)
 
-    def join(self, project: str, to: str) -> None:
+    def joining(self, project: str, to: str) -> list[Record]:
         if to in self.group(project):
             raise AfterwordError("Those are one project already; nothing was changed.")
         main = self.group(project)[0]
-        self._records.put(ALIAS, make_id("alias", main), Alias(main, to))
+        return [self._records.new(ALIAS, make_id("alias", main), Alias(main, to))]
 
-    def separate(self, project: str) -> None:
+    def separating(self, project: str) -> list[Record]:
         aliases = self._records.latest(ALIAS)
         links = {
             id: a
@@ -46,9 +46,7 @@ class Projects:
             raise AfterwordError(
                 f"{project} is not joined to another project; nothing was changed."
             )
-        self._records.add(
-            [self._records.new(ALIAS, id, Alias(alias.project, "")) for id, alias in links.items()]
-        )
+        return [self._records.new(ALIAS, id, Alias(a.project, "")) for id, a in links.items()]
 
 
 def _follow(links: dict[str, str], project: str) -> str:

@@ -24,6 +24,8 @@ class Salvaged(NamedTuple):
 
 def rebuild(path: Path, key: str) -> Salvaged:
     """Nothing else may have the vault open. Every record is left waiting to be derived."""
+    if not path.exists():
+        raise AfterwordError(f"There is no vault at {path} to repair; put it back from a backup.")
     with opening.drafting(path) as draft:
         try:
             with closing(opening.connect(path, key)) as old:

@@ -6,7 +6,6 @@ A transcript is read only after a hook has named it, once, and only from that ho
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -81,8 +80,11 @@ def _catch_up(core: Core) -> Iterator[bool]:
         if not watch or not watch.due or gaps.paused(core.vault, watch.project):
             continue
         try:
-            with suppress(AfterwordError):  # No turn in it was understood, as `import` would say.
-                yield from _read(core, watch)
+            yield from _read(core, watch)
+        except AfterwordError:  # Its message may quote the file.
+            remedy = f"`afterword import {watch.transcript}` says why"
+            fault = AfterwordError(f"A transcript was not understood; {remedy}.")
+            trouble.record(core.vault.paths, "catching up", fault)
         except Exception as error:  # The other sessions are still wanted.
             trouble.record(core.vault.paths, "catching up from a transcript", error)
         with core.vault.db.transaction(durable=False):
@@ -106,8 +108,10 @@ def _read(core: Core, watch: Watch) -> Iterator[bool]:
     if watch.end is not None:
         source.end = watch.end
     formats = (format for history in histories() for format in history.FORMATS)
-    if not source.head or not (format := next((f for f in formats if f.recognises(source)), None)):
+    if not source.head:
         return
+    if not (format := next((f for f in formats if f.recognises(source)), None)):
+        raise AfterwordError("The format was not recognised.")
     inside, turn = False, ""
     events = (item for item in format.read(source) if isinstance(item, Event))
     for batch in batches(events, _STEP_ITEMS):

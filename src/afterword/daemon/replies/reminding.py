@@ -21,7 +21,7 @@ def respond(exchange: Exchange) -> None:
             reply = Reply(go_on=REMINDER)
         case _:
             return
-    if session.saves or event.agent or "reminder" in session.said:
+    if session.saves or event.agent or "reminder" in session.said or not exchange.has_tools:
         return
     if not core.vault.records.buried(event.turn_id) and not gaps.off_the_record(
         core.vault, event.session

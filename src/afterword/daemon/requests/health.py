@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from afterword import __version__, settings, trouble
+from afterword import __version__, hosts, settings, trouble
 from afterword.capture import gaps, policy
 from afterword.daemon.activity import ACTIVITY
 from afterword.daemon.requests.call import Call, handler
@@ -127,7 +127,9 @@ def _of_vault(call: Call) -> Iterator[Finding]:
                 ("recall", activity.last_recall),
             )
         ]
-        yield Finding(f"{activity.host} activity", True, ", ".join(when))
+        yield Finding(
+            f"{hosts.TITLES.get(activity.host, activity.host)} activity", True, ", ".join(when)
+        )
 
 
 def _of_sync(sync: SyncStatus) -> Iterator[Finding]:

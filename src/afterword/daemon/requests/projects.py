@@ -5,6 +5,7 @@ from afterword.capture import gaps
 from afterword.daemon.requests.call import Call, handler
 from afterword.errors import AfterwordError
 from afterword.git import identity
+from afterword.notes import changes
 from afterword.protocol.projects import Join, ListProjects, Pause, Project, Separate
 from afterword.vault.memories import Selection
 
@@ -18,13 +19,15 @@ def list_projects(call: Call, request: ListProjects) -> list[Project]:
 @handler
 def join(call: Call, request: Join) -> None:
     source, target = (_named(call, name, request.cwd) for name in (request.source, request.target))
-    call.vault.projects.join(source, target)
+    records = call.vault.projects.joining(source, target)
+    changes.commit(call.vault, "join", call.place.project, records)
     gaps.publish(call.vault)
 
 
 @handler
 def separate(call: Call, request: Separate) -> None:
-    call.vault.projects.separate(_named(call, request.source, request.cwd))
+    records = call.vault.projects.separating(_named(call, request.source, request.cwd))
+    changes.commit(call.vault, "separate", call.place.project, records)
     gaps.publish(call.vault)
 
 
@@ -48,9 +51,10 @@ def pause(call: Call, request: Pause) -> str:
 def _project(call: Call, group: tuple[str, ...]) -> Project:
     memories = call.vault.memories
     [latest] = memories.newest(Selection(projects=group, replaced=True), 1)
+    [named] = memories.newest(Selection(projects=group[:1], replaced=True), 1) or [latest]
     return Project(
         project=group[0],
-        name=latest.place.name,
+        name=named.place.name,
         aliases=group[1:],
         turns=memories.count(Selection(projects=group, kind="turn")),
         notes=memories.count(Selection(projects=group, kind="note")),

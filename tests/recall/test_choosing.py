@@ -121,6 +121,14 @@ def test_facts_in_prompts_are_not_lost_behind_the_same_short_answer(project):
     assert "Fridays" in given
 
 
+def test_saying_a_thing_again_does_not_outdate_it(project):
+    again = "As decided, invoice ids stay strings, to keep leading zeroes, so the column is text."
+    project.turn("what type should the new invoice id column have?", again, days_ago=1)
+    given = project.given("should invoice ids be numbers?")
+    assert "leading zeroes" in given
+    assert "earlier" not in given
+
+
 def test_another_fact_about_the_same_thing_outdates_nothing(project):
     """P39."""
     project.turn("which database does billing use?", "Billing uses Postgres.", days_ago=60)

@@ -29,6 +29,7 @@ UNREVISED = {"any": 7.4, "edits": 0.7}
 
 _NEAREST = 24
 _DEPTH = 24
+_REPEATS = 0.85  # The share of a passage's words, by rarity, that a repetition has.
 _LATEST_EDITS = 12
 _HOT_FILE = 12  # Sharing a file says less, the more turns have changed it.
 
@@ -37,6 +38,7 @@ class Signals(NamedTuple):
     rows: Rows
     later: dict[str, Floats]
     unrevised: dict[str, float]
+    repeats: Mask  # To say the same again is to confirm it.
 
 
 def likely(
@@ -46,7 +48,7 @@ def likely(
     if not (found := signals(search, pool, allowed, hit, memory, wide=wide)):
         return {}
     none = sum(UNREVISED[name] * value for name, value in found.unrevised.items())
-    odds = np.exp(ranking.weigh(found.later, REVISES) - none)
+    odds = np.exp(ranking.weigh(found.later, REVISES) - none) * ~found.repeats
     return dict(zip(found.rows.tolist(), (odds / (1 + odds.sum())).tolist(), strict=True))
 
 
@@ -91,7 +93,11 @@ def signals(
         "chore": search.has(rows, Trait.CHORE),
     }
     later = {name: values.astype(np.float32) for name, values in later.items()}
-    return Signals(rows, later, {"any": 1, "edits": bool(files)})
+    said = words.terms(hit.passage.gist)
+    own = weights * [term in said for term in terms]
+    numbers = [term in said and term[0].isdigit() for term in terms]
+    repeats = (own @ held >= _REPEATS * own.sum()) & held.compress(numbers, axis=0).all(axis=0)
+    return Signals(rows, later, {"any": 1, "edits": bool(files)}, repeats & (later["change"] == 0))
 
 
 def sequel(turn: Turn, following: Turn) -> str:

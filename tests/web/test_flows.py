@@ -272,8 +272,13 @@ def test_findings_are_settled_with_one_click_and_health_is_checked(world, open_p
     remember(world, newer, entities=(Entity("PostgreSQL"),))
     remember(world, "The office plant needs water.")
     remember(world, f"Lunch is at noon. {HOSTILE}")
+    replay(
+        world, [past(n, f"s{n}", "Always use uv, never pip.") for n in range(4)], {"": world.repo}
+    )
     page = open_page()
     press(page, "Tidy", "link")
+    shows(page, "Said in 4 sessions")
+    press(page, "Dismiss")
     press(page, "Merge into PostgreSQL")
     press(page, "Undo")
     press(page, "Merge into PostgreSQL")

@@ -80,6 +80,18 @@ def test_a_long_answer_does_not_crowd_out_other_memories(crowded):
     assert short in crowded.found("voucher")
 
 
+def test_a_note_outranks_the_talk_that_it_came_from(crowded):
+    answer = (
+        "Invoice ids stay strings in the database, the API and exports, to keep leading zeroes."
+    )
+    turn = crowded.turn("why can support not find invoice 000417?", answer, session="s")
+    crowded.turn(
+        "commit it", "Committed as: Stop casting invoice ids in the importer.", session="s"
+    )
+    note = crowded.note("Invoice ids stay strings.", turn=turn)
+    assert crowded.found("invoice ids")[0] == note
+
+
 def test_filters_narrow_by_kind_and_host(crowded):
     turn, note = crowded.turn("Use the sandbox gateway."), crowded.note("Use the sandbox gateway.")
     assert crowded.found("sandbox gateway", kind="note") == [note]

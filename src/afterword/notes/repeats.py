@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from afterword.memory import Turn
 from afterword.notes import marks, statements
@@ -13,6 +14,9 @@ from afterword.vault.store import Vault
 SESSIONS = 3
 _LATEST_TURNS = 5_000
 _SHARED = 0.5  # tests/code/test_rules.py has the wordings that this must join and tell apart.
+_MAYBE_OPEN = 50  # Among this many latest turns, one without an answer may yet gain a prompt.
+
+_plain: WeakKeyDictionary[Vault, set[str]] = WeakKeyDictionary()
 
 
 class Repeat(NamedTuple):
@@ -26,15 +30,14 @@ class Repeat(NamedTuple):
 
 def find(vault: Vault, projects: Sequence[str]) -> list[Repeat]:
     """The most often said first."""
-    turns = vault.memories.newest(Selection(projects=projects, kind="turn"), _LATEST_TURNS)
     muted = marks.marked(vault, "muted")
     groups: list[Repeat] = []
     group_of: dict[Claim, Repeat] = {}
     having: dict[str, list[Claim]] = defaultdict(list)
-    for turn in reversed(turns):
-        if not isinstance(turn, Turn) or turn.scripted or turn.author or turn.id in muted:
+    for turn in _instructing(vault, projects):
+        if turn.scripted or turn.author or turn.id in muted:
             continue
-        for sentence in (rule for prompt in turn.prompts for rule in statements.rules_in(prompt)):
+        for sentence in _rules(turn):
             if (claim := statements.claim(sentence)) not in group_of:
                 shared = Counter(other for term in claim for other in having[term])
                 alike = (
@@ -50,6 +53,25 @@ def find(vault: Vault, projects: Sequence[str]) -> list[Repeat]:
                     having[term].append(claim)
             group_of[claim].sayings.append((turn, sentence))
     return sorted((g for g in groups if g.sessions >= SESSIONS), key=lambda g: -g.sessions)
+
+
+def _instructing(vault: Vault, projects: Sequence[str]) -> list[Turn]:
+    """The latest turns that state a rule, oldest first. The rest are read only once."""
+    ids = vault.memories.ids(Selection(projects=projects, kind="turn"), _LATEST_TURNS)
+    plain = _plain.get(vault, set()) & {*ids}
+    found = []
+    for at, id in enumerate(ids):
+        if id not in plain and isinstance(turn := vault.memories.get(id), Turn):
+            if _rules(turn):
+                found.append(turn)
+            elif turn.answer or at > _MAYBE_OPEN:
+                plain.add(id)
+    _plain[vault] = plain
+    return found[::-1]
+
+
+def _rules(turn: Turn) -> list[str]:
+    return [rule for prompt in turn.prompts for rule in statements.rules_in(prompt)]
 
 
 def _alike(one: Claim, other: Claim, shared: int) -> bool:

@@ -10,6 +10,7 @@ from afterword.privacy.printable import one_line
 from afterword.search import candidates, passages, ranking, words
 from afterword.search.candidates import Search
 from afterword.search.index import Index
+from afterword.search.passages import Trait
 from afterword.search.query import Query
 from afterword.search.ranking import Hit
 from afterword.search.shard import Floats, Mask, Rows, Shard
@@ -21,6 +22,7 @@ CONTEXT = {
     "score": 0.2,
     "match": 0.28,
     "every word": 2.0,  # By hand: LoCoMo's questions seldom have a literal answer.
+    "note": 3.0,  # By hand too. A note is short and has no session, which is no fault.
     "in period": 3.0,
     "before": 0.16,
     "after": 0.08,
@@ -145,6 +147,7 @@ def _context(search: Search, hits: list[Hit], order: Rows) -> dict[str, Floats]:
     found = {
         "score": [hit.score for hit in hits],
         "match": match,
+        "note": search.has(rows, Trait.KIND),
         "every word": search.complete(rows),
         "in period": search.in_period(rows),
         "before": beside(-1),

@@ -78,7 +78,7 @@ _CHANGING = _Cues(
     removing retired reverted superseded deprecated swapped upgraded downgraded shortened extended
     tightened relaxed ditched scrapped gone replaces supersedes""",
     "no longer,any more,going forward,these days,used to,turns out,turned out,scratch that,"
-    "down to,down from,up to,up from,switch to,switch from",
+    "down to,down from,up to,up from,switch to,switch from,took over,takes over,taken over",
 )
 _RULING = _Cues(
     "always never must don't dont only rule policy convention decided agreed",

@@ -104,9 +104,13 @@ class Memories:
         body = self._db.value(sql, memory.session, memory.time, memory.project)
         return _decode(body) if body else None
 
-    def ids(self, selection: Selection) -> list[str]:
+    def ids(self, selection: Selection, limit: int = -1) -> list[str]:
+        """Newest first."""
         where, values = selection.sql()
-        return [id for (id,) in self._db.rows(f"SELECT id FROM memories WHERE {where}", *values)]
+        sql = f"""SELECT id FROM memories WHERE rowid IN (
+                      SELECT rowid FROM memories WHERE {where} ORDER BY time DESC LIMIT ?
+                  ) ORDER BY time DESC"""
+        return [id for (id,) in self._db.rows(sql, *values, limit)]
 
     def count(self, selection: Selection) -> int:
         where, values = selection.sql()

@@ -80,11 +80,7 @@ def compare(path: Path) -> str:
             ]
 
         rows = [["**Afterword**", *recall(questions, search)]]
-    by_text = {
-        (t["project"], part): t["id"]
-        for t in history
-        for part in (t["prompt"], *t["prompt"].split("\n\n"))
-    }
+    by_text = {(turn["project"], peers.whole(turn)): turn["id"] for turn in history}
     for name, rank in (("Mem0", peers.mem0(history)), ("BM25", peers.bm25(history))):
 
         def ask(question: Question, rank: peers.Ranker = rank) -> list[str]:

@@ -15,13 +15,14 @@ Ranker = Callable[[str, str], list[tuple[str, float]]]
 MEM0_THRESHOLD = 0.1
 
 
-def _messages(turn: dict) -> list[str]:
+def whole(turn: dict) -> str:
+    """Peers do better with whole turns than with single messages or paragraphs."""
     tools = [f"$ {tool['command']}\n{tool['output']}" for tool in turn["tools"]]
-    return [text for text in (turn["prompt"], turn["answer"], "\n".join(tools)) if text]
+    return "\n".join(filter(None, [turn["prompt"], turn["answer"], *tools]))
 
 
 def bm25(history: list[dict]) -> Ranker:
-    """Over paragraphs, without stop words."""
+    """Without stop words."""
     from rank_bm25 import BM25Okapi
 
     def split(text: str) -> list[str]:
@@ -29,8 +30,7 @@ def bm25(history: list[dict]) -> Ranker:
 
     texts: dict[str, list[str]] = {}
     for turn in history:
-        paragraphs = (part for message in _messages(turn) for part in message.split("\n\n"))
-        texts.setdefault(turn["project"], []).extend(paragraphs)
+        texts.setdefault(turn["project"], []).append(whole(turn))
     indexes = {project: BM25Okapi([split(t) for t in each]) for project, each in texts.items()}
 
     def rank(project: str, prompt: str) -> list[tuple[str, float]]:
@@ -63,8 +63,7 @@ def mem0(history: list[dict]) -> Ranker:
     )
     memory.embedding_model, memory.folder = SameEncoder(), folder
     for turn in history:
-        messages = [{"role": "user", "content": text} for text in _messages(turn)]
-        memory.add(messages, user_id=turn["project"], infer=False)
+        memory.add(whole(turn), user_id=turn["project"], infer=False)
 
     def rank(project: str, prompt: str) -> list[tuple[str, float]]:
         found = memory.search(prompt, filters={"user_id": project}, threshold=MEM0_THRESHOLD)

@@ -77,7 +77,7 @@ def main() -> None:
         ours[name] = afterword(data)
         results = {"**Afterword**": ours[name]}
         results["Afterword, words alone"] = afterword(data, model="/no/model")
-        if not args.quick:
+        if name == "coding" and not args.quick:
             crowded = sets.load(name, more_turns=MORE_TURNS)
             results[f"Afterword, {MORE_TURNS:,} more turns"] = afterword(crowded)
         rankers = {"Mem0": peers.mem0(data.history), "BM25": peers.bm25(data.history)}

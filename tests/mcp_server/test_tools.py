@@ -222,3 +222,9 @@ def test_the_server_loads_nothing_heavy_but_the_sdk():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "mcp" in loaded.split()
     assert {"numpy", "apsw", "keyring", "onnxruntime", "yaml"}.isdisjoint(loaded.split())
+
+
+def test_health_names_what_the_person_keeps_saying(world, tools):
+    for _ in range(3):
+        world.session().turn("Always use pnpm in this repository.")
+    assert "Said in 3 sessions" in tools.call("memory_health")

@@ -127,3 +127,12 @@ def test_a_host_with_hooks_only_hears_of_no_tool(world):
     heard = session.start().context + "".join(session.turn(f"Step {n}").context for n in range(5))
     assert PINNED in heard
     assert "_memory" not in heard
+
+
+def test_the_brief_leaves_out_what_the_instruction_file_says(vault, tmp_path):
+    put(vault, PINNED, pinned=True)
+    prefer(vault, PREFERENCE)
+    (tmp_path / "AGENTS.md").write_text(f"- {PINNED}\n")
+    text = brief.compose(vault, Place("harbor", "harbor", str(tmp_path))).text
+    assert PREFERENCE in text
+    assert PINNED not in text

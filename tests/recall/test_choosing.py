@@ -230,3 +230,9 @@ def test_each_memory_taken_or_passed_over_has_its_true_reason(project):
     assert reasons.pop(muted) == "muted"
     assert len(reasons) == 3
     assert all(reason.startswith("too weak a match") for reason in reasons.values())
+
+
+def test_a_turn_that_merely_mentions_a_correction_corrects_nothing(project):
+    project.turn("which camera profile do we use?", "We use the flat camera profile.", session="s")
+    project.turn("now the grading step", "I added a colour correction pass.", session="s")
+    assert "corrected" not in project.given("which camera profile do we use?")

@@ -10,6 +10,7 @@ from afterword.mcp.caller import ask
 from afterword.mcp.results import line, quoted, short
 from afterword.memory import Note, NoteKind
 from afterword.notes import phrases
+from afterword.privacy.printable import one_line
 from afterword.protocol.graph import Neighbourhood, RecallEntity
 from afterword.protocol.health import GetStatus
 from afterword.protocol.memories import Detail, Filter, List, Read, Search
@@ -140,6 +141,9 @@ def _facts(found: Neighbourhood, *, dated: bool) -> Iterator[str]:
 
 
 def _findings(found: Findings) -> Iterator[str]:
+    for said in found.repeated:
+        advice = f"the person can run `afterword promote {short(said.id)}`"
+        yield f"Said in {said.sessions} sessions, so {advice}: {one_line(said.text, 200)}"
     for title, pairs in (("Duplicates", found.duplicates), ("Likely conflict", found.conflicts)):
         for pair in pairs:
             yield from (f"{title}:", line(pair.older), line(pair.newer))

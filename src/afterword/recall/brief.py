@@ -8,6 +8,7 @@ from afterword.memory import PERSONAL, SHORT_ID, Memory, Note, Place
 from afterword.notes import marks
 from afterword.privacy.printable import one_line
 from afterword.recall import frame
+from afterword.recall.bearings import Bearings
 from afterword.recall.frame import Excerpt
 from afterword.search import passages
 from afterword.vault.memories import Selection
@@ -36,8 +37,13 @@ def compose(
     An agent that has no `tools` is not told to call any.
     """
     projects = vault.projects.group(place.project)
-    pinned, preferences = _standing(vault, projects)
-    lines = {m.id: _line(m, "pinned") for m in pinned}
+    bearings = Bearings(vault, place)
+    pinned, preferences = (
+        [memory for memory in memories if not bearings.rulebook.says_all(memory.text)]
+        for memories in _standing(vault, projects)
+    )
+    # Recall will not give these again, so this is the place for their marks.
+    lines = {m.id: _line(m, ", ".join(["pinned", *bearings.of(m).remarks])) for m in pinned}
     lines |= {m.id: _line(m, "preference") for m in preferences if m.id not in lines}
     heading = [f"Project: {one_line(place.name, _NAME_CHARS)}"]
     if not lines and not vault.memories.newest(Selection(projects=projects), 1):

@@ -110,7 +110,7 @@ _RETRACTING = re.compile(
     r"\b(?:I was (?:wrong|mistaken)|my (?:earlier |first |previous |last )?(?:guess|theory|mistake"
     r"|diagnosis|hypothesis)|(?:was|is)(?: not|n't) the (?:cause|problem|culprit)|red herring"
     r"|(?:real|actual) (?:cause|problem|culprit)|rules? (?:that|it) out|turn(?:s|ed) out"
-    r"|you(?:'re| are) right|correction)\b",
+    r"|you(?:'re| are) right|correction(?=:))\b",
     re.IGNORECASE,
 )
 _EVERYDAY = _ASSENT | _CHORES | _REFERRING

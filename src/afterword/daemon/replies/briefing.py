@@ -1,10 +1,8 @@
 """The brief, at the start of a session or a sub-agent, and again after compaction."""
 
 from afterword.daemon.replies.exchange import Exchange
-from afterword.memory import SHORT_ID, Reply
-from afterword.notes import marks
-from afterword.recall import brief, frame
-from afterword.recall.bearings import Bearings
+from afterword.memory import Reply
+from afterword.recall import brief
 
 _BRIEF = "brief"
 
@@ -23,13 +21,6 @@ def respond(exchange: Exchange) -> None:
         without=session.shown if resumed else None,
         tools=exchange.has_tools,
     )
-    bearings = Bearings(core.vault, exchange.place)
-    for memory in map(core.vault.memories.get, marks.marked(core.vault, "pinned")):
-        # Recall will not give these again, so this is the place for their marks.
-        if memory and (label := f"{memory.id[:SHORT_ID]}, pinned") in text:
-            text = text.replace(
-                label, frame.quote(", ".join([label, *bearings.of(memory).remarks])), 1
-            )
     exchange.say(Reply(text), once="" if resumed else _BRIEF)
     exchange.excerpts += excerpts
     with core.sessions.lock:

@@ -154,12 +154,12 @@ _PORT = "{0} OSError: [Errno {1}] {2}"
 # those is labelled with a piece of the lesson that it should get, or with nothing.
 LESSONS = {
     "missing module": (
-        ("python report.py", _YAML.format("/work/a/report.py", 3, "yaml")),
+        ("python report.py", _YAML.format("/srv/a/report.py", 3, "yaml")),
         ["uv run python report.py"],
         [
             ("python report.py", _YAML.format("/home/b/shop/report.py", 11, "yaml"), "uv run"),
             ("python3 tools/sum.py", _YAML.format("tools/sum.py", 1, "yaml"), "uv run"),
-            ("python report.py", _YAML.format("/work/a/report.py", 3, "yarl"), ""),
+            ("python report.py", _YAML.format("/srv/a/report.py", 3, "yarl"), ""),
         ],
     ),
     "service down": (
@@ -252,11 +252,11 @@ LESSONS = {
         ],
     ),
     "missing file": (
-        ("python serve.py", _ABSENT.format("/work/a/config/local.toml")),
+        ("python serve.py", _ABSENT.format("/srv/a/config/local.toml")),
         ["cp config/example.toml config/local.toml", "python serve.py"],
         [
             ("python serve.py", _ABSENT.format("/srv/b/config/local.toml"), "example.toml"),
-            ("python serve.py", _ABSENT.format("/work/a/data/prices.csv"), ""),
+            ("python serve.py", _ABSENT.format("/srv/a/data/prices.csv"), ""),
         ],
     ),
     "old compiler": (

@@ -155,7 +155,7 @@ PLACED = (
     "ALTER USER app WITH PASSWORD '«{word}»';",
     "CREATE USER app IDENTIFIED BY '«{word}{d2}»';",
     "machine api.acme.dev login ci password «{a20}»",
-    "//registry.npmjs.org/:_authToken=«{uuid}»",
+    "//packages.example.com/:_authToken=«{uuid}»",
     "db:\n  password: «{word}»\n  port: 5432",
     "- name: DB_PASSWORD\n  value: «{a12}»",
     "<password>«{word}{d2}»</password>",
@@ -374,7 +374,7 @@ postgresql://postgres:postgres@localhost/test
 f"postgres://{user}:{password}@{host}/shop"
 ssh://git@github.com:22/acme/shop.git
 http://localhost:5173/@vite/client
-https://registry.npmjs.org:443/@types/node
+https://packages.example.com:443/@types/node
 git@github.com:acme/shop.git
 mysql -u root -p shop
 mysql -h db -P3306 -u app

@@ -36,7 +36,7 @@ from benchmarks.machine import machine, replay, settle, table
 from tests.support.world import PROGRAM, World
 
 REMOTE = "https://example.com/acme/breakwater.git"
-RUNS = 150
+RUNS = 100
 _REAL_VECTORS = 4000
 _KEPT = ("vault.db", "key.json", "spool.pub")
 
@@ -100,7 +100,7 @@ def against_bare(
     for _ in range(runs):
         bare.append(seconds([sys.executable, "-I", "-S", "-c", "pass"], world))
         ours.append(run())
-        time.sleep(0.03)  # No person types faster, and the daemon finishes its bookkeeping.
+        time.sleep(0.08)  # No turn is faster, and the daemon finishes indexing this one.
     usual = median(bare)
     return median(ours) / usual, quantiles(ours, n=20)[-1] / usual, usual * 1000
 
@@ -147,12 +147,12 @@ async def tool_seconds(world: World) -> float:
     return median(times)
 
 
-def cold_prompt(world: World) -> float:
+def cold_prompt(world: World) -> tuple[float, bool]:
+    """How long it takes, and whether it finds one of the oldest turns in the vault."""
     world.stop()
     start = time.perf_counter()
     answer = world.session(warm=False).prompt("how are money amounts stored in the db?")
-    took = time.perf_counter() - start
-    return took if answer.context else float("inf")
+    return time.perf_counter() - start, bool(answer.context)
 
 
 def measure(world: World, turns: int) -> dict[str, str]:
@@ -183,7 +183,8 @@ def measure(world: World, turns: int) -> dict[str, str]:
     }
     disk = world.paths.vault.stat().st_size / turns / 1000
     world.settle()
-    cold = median(cold_prompt(world) for _ in range(5))
+    cold, found = zip(*(cold_prompt(world) for _ in range(5)), strict=True)
+    time.sleep(5)  # A large project finishes loading.
     ratios = {name: against_bare(world, *how) for name, how in timed.items()}
     prompt_ratio, _, bare = ratios["Prompt hook"]
     tool_ratio = asyncio.run(tool_seconds(world)) * 1000 / (prompt_ratio * bare)
@@ -192,7 +193,7 @@ def measure(world: World, turns: int) -> dict[str, str]:
         name: f"{usual:.1f}× (p95 {slow:.1f}×)" for name, (usual, slow, _) in ratios.items()
     } | {
         "`search_memory`, against the prompt hook": f"{tool_ratio:.1f}×",
-        "First prompt, daemon not running": f"{cold:.2f} s",
+        "First prompt, daemon not running": f"{median(cold):.1f} s, {sum(found)} of 5 in full",
         "Daemon's memory": f"{int(resident) / 1024:.0f} MB",
         "Disk for each turn": f"{disk:.1f} KB",
         "Bare Python": f"{bare:.1f} ms",

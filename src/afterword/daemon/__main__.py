@@ -1,7 +1,9 @@
 """`python -m afterword.daemon LOCK PIPE`, as `transport.spawn` starts it."""
 
+import gc
 import os
 import sys
+import threading
 from contextlib import suppress
 
 from afterword import transport, trouble
@@ -20,6 +22,10 @@ def main(lock: int, pipe: int) -> None:
         secret = file.read()
     try:
         listener = transport.listen(paths)  # Before the slow imports, so that clients can queue.
+        gc.disable()  # What loads now is no garbage. `serve` turns it on again.
+        from afterword.privacy.catalog import Catalog
+
+        threading.Thread(target=Catalog, daemon=True).start()  # The slowest part, on another core.
         from afterword.daemon.server import serve
 
         serve(paths, listener, lock, secret)

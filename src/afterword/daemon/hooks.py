@@ -51,6 +51,7 @@ def answer(daemon: Daemon, connection: socket.socket, header: transport.Header, 
                 exchange = _handle(core, events, daemon.threads)
                 exchange.conclude(printed=deliver(exchange.reply))
                 activity.note(core, events[-1], exchange)
+                core.worker.wake(now=bool(_ended(events)))  # Only now, or the hook would wait.
         except Exception as error:
             if not isinstance(error, LockedError):
                 trouble.record(daemon.paths, "capturing an event", error)
@@ -78,16 +79,18 @@ def _handle(core: Core, events: list[Event], threads: Executor) -> Exchange:
         storing = threads.submit(take)  # Recall need not wait for the disk. The reply does.
     else:
         storing, exchange.fate = None, take()[-1]
-    ended = [e.turn_id for e in events if e.kind in ("answer", "interrupt")]
-    core.indexer.urgent(ended)
+    core.indexer.urgent(_ended(events))
     if not gaps.paused(core.vault, event.place.project):
         replies.prepare(exchange)
     if storing:
         exchange.fate = storing.result()[-1]
     if exchange.recall and exchange.fate not in ("stored", "known"):
         exchange.recall = replace(exchange.recall, prompt="")
-    core.worker.wake(now=bool(ended))
     return exchange
+
+
+def _ended(events: list[Event]) -> list[str]:
+    return [event.turn_id for event in events if event.kind in ("answer", "interrupt")]
 
 
 def _without_vault(daemon: Daemon, events: list[Event], cause: Exception) -> Reply:

@@ -29,6 +29,7 @@ def serve(paths: Paths, listener: socket.socket, lock: int, secret: bytes) -> No
     with suppress(OSError):
         paths.failed.unlink()
     gc.freeze()  # Spares each later collection the libraries' objects.
+    gc.enable()
     signal.signal(signal.SIGTERM, lambda *_: daemon.stop())
     with ThreadPoolExecutor(_THREADS) as threads, selectors.DefaultSelector() as selector:
         selector.register(listener, selectors.EVENT_READ)

@@ -4,10 +4,16 @@ Only its scanner is used. Its validator would send a found key to the service th
 """
 
 import re
+import threading
 from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
 
 from afterword.privacy import values
 from afterword.privacy.found import JUDGED_CHARS, MARKER, TOKEN, Found
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
 
 # Findings cost more the longer their input is. Pieces overlap by more than a key's length.
 _PIECE = 32_000
@@ -29,13 +35,24 @@ _HASH_OR_UUID = re.compile(r"[0-9a-f-]+", re.IGNORECASE)
 _CALLED_SECRET = re.compile(r"key|token|secret|pass|auth", re.IGNORECASE)
 
 
-class Catalog:
-    def __init__(self) -> None:
-        # A large native library, which a process that only imports this module can do without.
-        from kingfisher_sdk import Scanner
+_loading = threading.Lock()
 
-        # With no policy, the scanner takes no notice of comments such as "gitleaks:allow".
-        self._scanner = Scanner(policy=None)
+
+@cache
+def _scanner() -> "Scanner":
+    # A large native library, which a process that only imports this module can do without.
+    from kingfisher_sdk import Scanner
+
+    # With no policy, the scanner takes no notice of comments such as "gitleaks:allow".
+    return Scanner(policy=None)
+
+
+class Catalog:
+    """The first one takes half a second to build, and later ones share its rules."""
+
+    def __init__(self) -> None:
+        with _loading:
+            self._scanner = _scanner()
 
     def find(self, text: str) -> Iterator[Found]:
         # With one byte a character, the scanner's offsets are ours.

@@ -15,31 +15,32 @@ from afterword.daemon.traffic import Traffic
 from afterword.memory import Event, Place, make_id
 from afterword.paths import Paths
 from afterword.privacy.gate import Gate
-from afterword.recall import choosing, frame
+from afterword.recall import frame, moment, pipeline
 from afterword.recall.session import Session
-from afterword.search import model
-from afterword.search.encoder import Encoder, Encoding
+from afterword.search import model, weights
+from afterword.search.encoder import Encoder
 from afterword.search.index import Index
+from afterword.search.shard import Floats
 from afterword.settings import Settings
 from afterword.vault.keys import Keys
 from afterword.vault.store import Vault
 
 
 class RememberingEncoder(Encoder):
-    """Sets share their filler, and a sweep asks the same prompts many times."""
+    """Fitting asks for the same vectors many times. They are kept by a hash of their text."""
 
     def __init__(self, files: model.ModelFiles) -> None:
         super().__init__(files)
-        self._known: dict[tuple[str, ...], Encoding] = {}
+        self.known: dict[str, Floats] = {}
 
     def encode(self, text):
-        if (key := tuple(text)) not in self._known:
-            self._known[key] = super().encode(text)
-        return self._known[key]
+        if (key := make_id(text)) not in self.known:
+            self.known[key] = super().encode(text)
+        return self.known[key]
 
 
 @cache
-def shared_encoder() -> Encoder:
+def shared_encoder() -> RememberingEncoder:
     return RememberingEncoder(model.fetch(Settings().model, Paths.find().model_cache))
 
 
@@ -84,6 +85,7 @@ class Bench(closing):
         self.vault = Vault(Paths.find(folder), Keys(key or os.urandom(32).hex(), ""))
         self.index = Index(self.vault.db, Settings().model)
         self.index.encoder = encoder
+        self.fitted = weights.fitted()
         super().__init__(self.vault.db)
 
     def add(self, history: list[dict], gate: Gate) -> None:
@@ -98,13 +100,15 @@ class Bench(closing):
 
     def recall(self, project: str, prompts: list[str]) -> list[str]:
         """What each prompt of a new session is given."""
-        session, texts = Session(host="bench", id="probe"), []
-        for prompt in prompts:
-            budget = Settings().prompt_budget
-            choice = choosing.choose(
-                self.vault, self.index, prompt, place_of(project), session, budget
-            )
-            session.shown |= {e.memory.id: list(e.numbers) for e in choice.excerpts}
-            choosing.remember(session, prompt)
-            texts.append(frame.frame([frame.line(excerpt) for excerpt in choice.excerpts]))
-        return texts
+        session = Session(host="bench", id="probe")
+        return [self.give(project, prompt, session) for prompt in prompts]
+
+    def give(self, project: str, prompt: str, session: Session) -> str:
+        budget, place = Settings().prompt_budget, place_of(project)
+        choice = pipeline.recall(
+            self.vault, self.index, prompt, place, session, budget, fitted=self.fitted
+        )
+        for excerpt in choice.excerpts:
+            session.note_given(excerpt.memory.id, excerpt.numbers, excerpt.overruled)
+        moment.remember(session, prompt, looked_up=not choice.skipped)
+        return frame.frame([frame.line(excerpt) for excerpt in choice.excerpts])

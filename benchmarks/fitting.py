@@ -1,188 +1,258 @@
-"""Fit the weights of recall's small linear models, and print them to be copied into the source.
+"""Fit the weights of recall and search, and write `src/afterword/search/weights.json`.
 
-    python -m benchmarks.fitting [--locomo FILE]
+    python -m benchmarks.fitting FOLDER [--locomo FILE] [--worth]
 
-It reads the coding and tuning sets, alone and among filler, and never the held-out one.
+FOLDER has the real histories. Those in `histories.ASIDE` and the set in `sets.ASIDE`
+are never read. Without --locomo, the weights of `search` stay as they are.
 """
 
 import argparse
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
-from scipy.optimize import minimize
+from msgspec.structs import replace
 
-from afterword.memory import PERSONAL, make_id
-from afterword.privacy.gate import Gate
-from afterword.recall import choosing, excerpting, gate, revisions, shortlist
-from afterword.recall.session import Session
-from afterword.search import candidates, finding, ranking
-from afterword.search.query import Query
-from benchmarks import bench, locomo, sets
-from benchmarks.bench import Bench
+from afterword.recall import gate, matches, quoting, revisions, sentences, sifting
+from afterword.recall.moment import Moment, read_moment
+from afterword.search import weights
+from afterword.search.index import tag
+from afterword.search.weights import WORDS_ALONE, Gates, Linear, Weights
+from afterword.settings import DEFAULT_MODEL
+from benchmarks import cases, fitting_search, histories, linear, quick, sets
+from benchmarks.cases import Case
+from benchmarks.histories import History
+from benchmarks.linear import Example
+from benchmarks.machine import table
+from benchmarks.sets import RecallSet
 
-# The options of one choice, each a mapping of signals, and which of them are right.
-Example = tuple[list[dict[str, float]], list[bool]]
+SIGNALS = {
+    "rank": "words, passage words, cosine, session likeness, sessions ago, turns after, last word, "
+    "first of session, edits, answer length",
+    "sentence": "length, words, passage, code, conclusion, place, prompt",
+    "revision": "any, likeness, usual likeness, shared words, cosine, coverage, shared file, "
+    "change, same session",
+    "known": "any, cosine, usual cosine, session likeness, new words, coverage, question, past, "
+    "particulars, textbook, error",
+    "opening": "any, usual cosine, session likeness, new words, command",
+    "later": "any, cosine, own cosine, session likeness, new words, question, like prompts",
+}
+_BY_WORDS = {"session likeness": "session words"}
 
+# The shares of prompts that get nothing, or no quotation, where nothing helps. Each is a little
+# above its target, since a bar that is set on some histories is less sharp on others.
+SILENT_ON_OTHER_SUBJECTS = 0.94
+UNQUOTED_AT_FIRST = 0.62
+SILENT_LATER = 0.935
+SET_WEIGHT = 0.4  # A model-written case against a real one.
 
-def fit(examples: list[Example], penalty: float) -> dict[str, float]:
-    """The weights under which a softmax over each example's options best picks the right ones."""
-    examples = [(options, right) for options, right in examples if any(right)]
-    names = list(dict.fromkeys(name for options, _ in examples for o in options for name in o))
-    signals = np.array(
-        [[o.get(n, 0) for n in names] for options, _ in examples for o in options], float
-    )
-    right = np.concatenate([right for _, right in examples])
-    sizes = [len(options) for options, _ in examples]
-    starts, owner = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
-    penalties = np.array([penalty * (name != "any") for name in names])
-
-    def loss(weights):
-        scores = signals @ weights
-        odds = np.exp(scores - np.maximum.reduceat(scores, starts)[owner])
-        total, good = np.add.reduceat(odds, starts), np.add.reduceat(odds * right, starts) + 1e-300
-        slope = (odds / total[owner] - odds * right / good[owner]) @ signals / len(sizes)
-        return penalties @ weights**2 - np.log(good / total).mean(), 2 * penalties * weights + slope
-
-    fitted = minimize(loss, np.zeros(len(names)), jac=True).x
-    return {name: round(float(weight), 2) for name, weight in zip(names, fitted, strict=True)}
-
-
-def options(signals: dict[str, np.ndarray]) -> list[dict[str, float]]:
-    return [
-        dict(zip(signals, values, strict=True)) for values in zip(*signals.values(), strict=True)
-    ]
+FOLDS = [{*histories.FITTED[at::3], sets.FITTED[at]} for at in range(3)]
 
 
-class Examples:
-    def __init__(self) -> None:
-        self.relevance: list[Example] = []
-        self.revision: list[Example] = []
-        self.sentence: list[Example] = []
-        self.context: list[Example] = []
+class Judged(NamedTuple):
+    """A case as the gates see it. Without signals, nothing was looked up or found."""
 
-    def collect(self, data: sets.RecallSet, place: Bench) -> None:
-        ids = {turn["id"]: bench.turn_id(turn) for turn in data.history}
-        searched = [p for p in data.probes if p["kind"] in ("question", "paraphrase", "identifier")]
-        self.context += context_examples(
-            place,
-            [(p["project"], p["prompt"], {ids[id] for id in p["evidence"]}) for p in searched],
+    case: Case
+    signals: dict[str, float] | None = None
+    moment: Moment | None = None
+    found: bool = False  # A source is among the leading matches.
+
+
+class Fitter:
+    """For one model, or for words alone."""
+
+    def __init__(self, model: str, every_case: Callable[[], Iterator[Case]]) -> None:
+        self._model, self._cases = model, every_case
+        self.examples: dict[str, list[Example]] = {name: [] for name in SIGNALS}
+        self.judged: list[Judged] = []
+
+    def collect(self) -> None:
+        for case in self._cases():
+            if case.sources and case.setting != "busy":
+                self._collect_ranking(case)
+        # The gates learn from the order that a ranking gives on a history that it has not seen.
+        ranks = {group: self._fit("rank", fold) for fold in FOLDS for group in fold}
+        judged = (self._judge(case, ranks[case.group]) for case in self._cases())
+        self.judged = list(filter(None, judged))
+        for each in self.judged:
+            if each.signals:
+                self._collect_gates(each)
+
+    def weights(self, without: set[str]) -> Weights:
+        fitted = {name: self._fit(name, without) for name in SIGNALS}
+        gates = _with_bars(
+            Gates(fitted["known"], fitted["opening"], fitted["later"]),
+            [each for each in self.judged if each.case.group not in without],
         )
-        for probe in data.probes:
-            session = Session(host="bench", id="probe")
-            for before in probe["before"]:
-                choosing.remember(session, before)
-            if probe["kind"] == "isolation" or gate.nothing_to_look_up(
-                probe["prompt"], session.last_prompt
-            ):
-                continue
-            query = Query.of(probe["prompt"], after=session.last_prompt)
-            shard = place.index.shard([probe["project"], PERSONAL])
-            with candidates.begin(place.index, shard, query) as search:
-                allowed = choosing.recallable(shard, session)
-                pool = search.pool(allowed, shortlist.POOL)
-                rows = shortlist.shortlist(search, pool, allowed)
-                evidence = {ids[id] for id in probe["evidence"]}
-                self._relevance(probe, evidence, search, rows)
-                hits = ranking.rank(search, rows)
-                self._sentences(probe, search, hits)
-                self._revisions(probe, evidence, place, search, pool, allowed, hits)
+        own = {name: fitted[name] for name in ("rank", "sentence", "revision")}
+        return replace(weights.fitted()[self._model], **own, gates=gates)
 
-    def _relevance(self, probe, evidence, search, rows) -> None:
-        found = ranking.signals(search, rows)
-        worth = {name: found.worth[name] for name in ranking.WORTH}
-        choices = [option for match in found.match for option in options(match | worth)]
-        choices.append(gate.signals(probe["prompt"], search.query, search.shard.size))
-        stored = found.stored * len(found.match)
-        if not probe["expect"]:
-            self.relevance += [(choices, [False] * len(stored) + [True])] * 4
+    def names(self, part: str) -> list[str]:
+        names = SIGNALS[part].split(", ")
+        if self._model == WORDS_ALONE:
+            names = [_BY_WORDS.get(name, name) for name in names]
+            return [name for name in names if "cosine" not in name and "likeness" not in name]
+        return names
+
+    def _fit(self, part: str, without: set[str]) -> Linear:
+        return linear.fit(
+            [e for e in self.examples[part] if e.group not in without], self.names(part)
+        )
+
+    def _add(self, part: str, case: Case, signals: dict, right: list, weight: float = 1) -> None:
+        weight *= 1 if case.is_real else SET_WEIGHT
+        example = Example(case.group, signals, np.array(right, bool), weight)
+        if "any" in signals:
+            self.examples[part].append(linear.with_none(example))
+        elif any(right):
+            self.examples[part].append(example)
+
+    def _collect_ranking(self, case: Case) -> None:
+        moment, memories = _read(case)
+        if not moment.wants_memory or not (found := matches.candidates(moment, memories)):
             return
-        exact = [sets.holds(s.passage.searched, probe["expect"]) for s in stored]
-        # An outdated passage is a right first step: its revision is found from it.
-        loose = [
-            s.memory in evidence or sets.holds(s.passage.searched, probe["expect"] + probe["stale"])
-            for s in stored
-        ]
-        self.relevance += [(choices, [*exact, False]), (choices, [*loose, False])]
+        # An outdated memory is a right first step: its revision is found from it.
+        wanted = {tag(id) for id in case.sources | case.outdated}
+        right = [each in wanted for each in memories.shard.memory[found.firsts].tolist()]
+        if case.setting != "young":
+            self._add("rank", case, found.signals, right)
+        for first in found.firsts[right]:
+            match = matches.load(memories, found.probe, first, 0, {})
+            self._collect_revision(case, match, memories, 1 / sum(right))
+            previous = memories.vault.memories.beside(match.memory, later=False)
+            said = sentences.of(match.memory, previous)
+            if said and case.setting != "young":
+                tells = [histories.holds(sentence.text, case.expect) for sentence in said]
+                self._add("sentence", case, quoting.signals(match, said), tells, sum(right) ** -0.5)
 
-    def _sentences(self, probe, search, hits) -> None:
-        asked = {term: weight for each in search.probes for term, weight in each.weights.items()}
-        for id in list(dict.fromkeys(hit.id for hit in hits))[:6]:
-            passages = {hit.row: (hit.passage, hit.score) for hit in hits if hit.id == id}
-            sentences = excerpting.sentences(passages, asked)
-            right = [sets.holds(sentence.text, probe["expect"]) for sentence in sentences]
-            self.sentence.append(([sentence.signals for sentence in sentences], right))
+    def _collect_revision(
+        self, case: Case, match: matches.Match, memories: matches.Memories, weight: float
+    ) -> None:
+        if not (found := revisions.candidates(match, memories)):
+            return
+        tags = case.memories.shard.memory[found.firsts]
+        is_source = np.isin(tags, [tag(id) for id in case.sources])
+        if match.memory.id in case.outdated:
+            signals, right, weight = found.signals, is_source, 3
+        else:  # Nothing revises it, though other sources may well come too.
+            signals = {name: values[~is_source] for name, values in found.signals.items()}
+            right = is_source[~is_source]
+        self._add("revision", case, signals, right, weight)
+        if not case.is_real:  # Turns that only talk change no files, which the sets seldom show.
+            no_files = {"shared file": 0 * signals["shared file"]}
+            self._add("revision", case, signals | no_files, right, weight)
 
-    def _revisions(self, probe, evidence, place, search, pool, allowed, hits) -> None:
-        for hit in list({hit.id: hit for hit in reversed(hits[:8])}.values()):
-            memory = place.vault.memories.get(hit.id)
-            outdated = sets.holds(memory.text, probe["stale"]) and hit.id not in evidence
-            if not outdated and hit.id not in evidence:
-                continue
-            if found := revisions.signals(search, pool, allowed, hit, memory, wide=True):
-                stored = place.index.read(search.shard.n[found.rows].tolist())
-                right = [
-                    outdated and stored[n].memory in evidence for n in search.shard.n[found.rows]
-                ]
-                example = [*options(found.later), found.unrevised], [*right, not outdated]
-                self.revision += [example] * (3 if outdated else 1)
+    def _judge(self, case: Case, rank: Linear) -> Judged | None:
+        moment, memories = _read(case)
+        nothing = Judged(case._replace(memories=None))
+        if not moment.wants_memory:
+            return nothing
+        if memories.vector is None and self._model != WORDS_ALONE:  # The model cannot read it.
+            return None
+        found = matches.search(moment, memories, rank)
+        found, _ = sifting.eligible(found, moment, memories)
+        if not found:
+            return nothing
+        leading = {match.memory.id for match in found[:3]}
+        signals = gate.signals(moment, found)
+        hit = not leading.isdisjoint(case.sources | case.outdated)
+        return nothing._replace(signals=signals, moment=moment, found=hit)
 
-    def report(self) -> None:
-        print("ranking.MATCH, ranking.WORTH, gate.BAR:", fit(self.relevance, 0.001))
-        print("revisions.REVISES, revisions.UNREVISED:", fit(self.revision, 0.001))
-        print("excerpting.TELLS:", fit(self.sentence, 0.003))
+    def _collect_gates(self, judged: Judged) -> None:
+        case = judged.case
+        signals = {name: np.array([value], float) for name, value in judged.signals.items()}
+        helps = bool(case.sources)
+        weight = 0.2 if helps and not judged.found else 1
+        if case.setting == "elsewhere":
+            weight = 0.05
+        if helps or not case.is_real:  # A real prompt is mostly on a known subject, help or not.
+            self._add("known", case, signals, [helps], weight * (0.3 if case.is_real else 1))
+        if case.is_real or helps:
+            part = "opening" if judged.moment.kind == "opening" else "later"
+            self._add(part, case, signals, [helps], weight * (1 if case.is_real else 0.3))
 
 
-@contextmanager
-def loaded(history: list[dict], gate: Gate) -> Iterator[Bench]:
-    with tempfile.TemporaryDirectory() as folder:
-        place = Bench(Path(folder), encoder=bench.shared_encoder())
-        with place:
-            place.add(history, gate)
-            yield place
+def _read(case: Case) -> tuple[Moment, matches.Memories]:
+    moment = read_moment(case.prompt, case.memories.session)
+    return moment, replace(case.memories, vector=case.memories.index.vector(moment.query.text))
 
 
-def context_examples(place: Bench, questions: list[tuple[str, str, set[str]]]) -> list[Example]:
-    """For a search, from projects, queries and the ids of the memories that answer them."""
-    examples = []
-    for project, text, evidence in questions:
-        shard = place.index.shard([project, PERSONAL])
-        with candidates.begin(place.index, shard, Query.of(text)) as search:
-            hits, signals = finding.gather(search, shard.alive.copy(), 10)
-        examples += [(options(signals), [hit.id == id for hit in hits]) for id in evidence]
-    return examples
+def _with_bars(gates: Gates, judged: list[Judged]) -> Gates:
+    """Each gate's constant, moved to the lowest bar that keeps its share of silence."""
+    idle = [each for each in judged if not each.case.sources]
+    unrelated = [e for e in idle if e.case.kind == "silent" and e.case.setting == "plain"]
+    first, later = (
+        [e for e in idle if e.case.setting == setting] for setting in ("first", "later")
+    )
+    for name, prompts, unwanted, share in (
+        ("known", unrelated, {"quote", "point"}, SILENT_ON_OTHER_SUBJECTS),
+        ("opening", first, {"quote"}, UNQUOTED_AT_FIRST),
+        ("later", later, {"quote", "point"}, SILENT_LATER),
+    ):
+        fitted, found = getattr(gates, name), [each for each in prompts if each.signals]
+        for shift in np.arange(2, -3, -0.05):
+            gates = replace(
+                gates, **{name: fitted | {"any": round(fitted["any"] + float(shift), 2)}}
+            )
+            spoken = sum(gate.rule(e.moment, e.signals, gates).action in unwanted for e in found)
+            if spoken <= (1 - share) * len(prompts):
+                break
+    return gates
+
+
+def _fitter(model: str, staged: list[tuple[History | RecallSet, quick.Stage]]) -> Fitter:
+    def every_case() -> Iterator[Case]:
+        for data, stage in staged:
+            stage.use_model(model != WORDS_ALONE)
+            of = cases.of_history if isinstance(data, History) else cases.of_set
+            yield from of(data, stage)
+
+    fitter = Fitter(model, every_case)
+    fitter.collect()
+    return fitter
+
+
+def _left_out(fitters: dict[str, Fitter], staged: list[tuple[History, quick.Stage]]) -> str:
+    """Each history, replayed with weights and bars that were fitted without its third of them."""
+    replays = []
+    for fold in FOLDS:
+        fitted = {model: fitter.weights(without=fold) for model, fitter in fitters.items()}
+        for history, stage in staged:
+            if history.name in fold:
+                stage.fitted = fitted
+                stage.use_model(True)
+                replays.append((history, stage.replay(history)))
+    score = histories.score(replays)
+    return table(
+        ["", *score.HEADINGS], [["*Sample*", *score.sizes()], ["Left out", *score.cells()]]
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--locomo", type=Path, metavar="FILE", help="LoCoMo's JSON, to fit `search`"
-    )
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--locomo", type=Path, metavar="FILE", help="LoCoMo's JSON")
+    parser.add_argument("--worth", action="store_true", help="print what each signal is worth")
     args = parser.parse_args()
-    examples, redactor = Examples(), Gate()
-    for name in ("coding", "tuning"):
-        plain, crowded = sets.load(name), sets.load(name, more_turns=2000)
-        # Turns that only talk change no files, so the weights must not rest on files alone.
-        without_files = [turn | {"files": []} for turn in plain.history]
-        for data, history in (
-            (plain, plain.history),
-            (plain, without_files),
-            (crowded, crowded.history),
-        ):
-            with loaded(history, redactor) as place:
-                examples.collect(data, place)
-    examples.report()
-    if args.locomo:
-        history, questions = locomo.load(args.locomo)
-        asked = [
-            (q.project, q.text, {make_id("codex", id) for id in q.evidence}) for q in questions
-        ]
-        with loaded(history, redactor) as place:
-            print(
-                "finding.CONTEXT:", fit(examples.context + context_examples(place, asked), 0.0005)
-            )
+    with quick.stages() as stage:
+        loaded = [histories.load(args.folder, name) for name in histories.FITTED]
+        real = [(history, stage([*history.turns.values()])) for history in loaded]
+        written = [(data, stage(data.history)) for data in map(sets.load, sets.FITTED)]
+        fitters = {model: _fitter(model, real + written) for model in (DEFAULT_MODEL, WORDS_ALONE)}
+        print(_left_out(fitters, real))
+        fitted = {model: fitter.weights(without=set()) for model, fitter in fitters.items()}
+        if args.locomo:
+            history, asked = fitting_search.searches(args.locomo)
+            searched = stage(history)
+            for model in fitted:
+                searched.use_model(model != WORDS_ALONE)
+                fitted[model] = fitting_search.fit(searched, asked, fitted[model])
+    weights.FILE.write_bytes(msgspec.json.format(msgspec.json.encode(fitted)) + b"\n")
+    for part in SIGNALS if args.worth else ():
+        fitter = fitters[DEFAULT_MODEL]
+        print(part, linear.worth(fitter.examples[part], fitter.names(part), FOLDS))
 
 
 if __name__ == "__main__":

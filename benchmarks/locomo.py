@@ -80,13 +80,12 @@ def compare(path: Path) -> str:
             ]
 
         rows = [["**Afterword**", *recall(questions, search)]]
-    by_text = {(turn["project"], peers.whole(turn)): turn["id"] for turn in history}
-    for name, rank in (("Mem0", peers.mem0(history)), ("BM25", peers.bm25(history))):
+    for name in ("Mem0, extraction off", "BM25"):
+        filled = peers.by_project(peers.PEERS[name], history)
 
-        def ask(question: Question, rank: peers.Ranker = rank) -> list[str]:
-            return [
-                by_text[question.project, text] for text, _ in rank(question.project, question.text)
-            ]
+        def ask(question: Question, filled: dict[str, peers.Peer] = filled) -> list[str]:
+            hits = filled[question.project].rank(question.text, "probe")
+            return list(dict.fromkeys(hit.turn for hit in hits))
 
         rows.append([name, *recall(questions, ask)])
     return table([f"LoCoMo, {len(questions)} questions", "Recall at 5", "At 10"], rows)

@@ -16,12 +16,17 @@ from afterword.settings import DEFAULT_MODEL
 from tests.support.world import CACHE, Session, World
 
 
-@contextmanager
-def machine() -> Iterator[World]:
+def isolate() -> None:
+    """Keep this process away from the real home folder and keychain."""
     os.environ["HF_HUB_CACHE"] = str(CACHE / "models")
     os.environ["KF_RULE_CACHE_DIR"] = str(CACHE / "rules")
     os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
     model.fetch(DEFAULT_MODEL, CACHE / "models")
+
+
+@contextmanager
+def machine() -> Iterator[World]:
+    isolate()
     world = World(Path(tempfile.mkdtemp(prefix="aw")).resolve())
     try:
         yield world

@@ -9,7 +9,8 @@ from statistics import mean
 from benchmarks import filler
 
 DATA = Path(__file__).parent / "data"
-NAMES = ("coding", "tuning", "held-out")
+FITTED = ("coding", "tuning", "greenhouse")
+ASIDE = "aside"  # Never fitted on, and never read.
 
 
 @dataclass(frozen=True)

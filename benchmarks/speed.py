@@ -28,7 +28,8 @@ from afterword.capture.intake import Intake
 from afterword.git import identity
 from afterword.privacy.gate import Gate
 from afterword.search import model
-from afterword.search.encoder import Encoder, Encoding
+from afterword.search.encoder import Encoder
+from afterword.search.shard import Floats
 from afterword.settings import Settings
 from afterword.vault import keys
 from benchmarks import bench, filler, sets
@@ -44,13 +45,13 @@ _KEPT = ("vault.db", "key.json", "spool.pub")
 class ReusingEncoder(Encoder):
     def __init__(self, files: model.ModelFiles) -> None:
         super().__init__(files)
-        self._known: list[Encoding] = []
+        self._known: list[Floats] = []
 
     def encode(self, text):
         if len(self._known) < _REAL_VECTORS:
             self._known.append(encoding := super().encode(text))
             return encoding
-        return self._known[zlib.crc32(" ".join(text).encode()) % _REAL_VECTORS]
+        return self._known[zlib.crc32(text.encode()) % _REAL_VECTORS]
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from tests.support.local import local, make_local  # noqa: F401
 def desk(local, monkeypatch):  # noqa: F811
     """Hooks wait for git only briefly, and no test may depend on the machine's speed."""
     for name in (
-        "recall.choosing.GIT_SECONDS",
+        "recall.pipeline.GIT_SECONDS",
         "capture.intake._SEARCH_SECONDS",
         "daemon.replies.advising._GIT_SECONDS",
         "daemon.replies.advising._DERIVING_SECONDS",

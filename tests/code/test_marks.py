@@ -4,10 +4,11 @@ import time
 import pytest
 from msgspec.structs import replace
 
+from afterword.code import branches
 from afterword.code.checkout import Checkout
 from afterword.git import identity, patience
 from afterword.git.run import NoAnswer
-from afterword.memory import Anchor
+from afterword.memory import PERSONAL, Anchor
 from afterword.protocol.memories import Read
 from afterword.protocol.notes import SetMark
 from tests.support.desk import Desk
@@ -246,3 +247,31 @@ def test_hooks_and_commands_give_marks_even_for_a_turn_that_was_spooled(world):
     assert mark in world.run("show", found["id"]).stdout
     assert "no file of this project" in world.fails("search", "--file", "../elsewhere.py")
     assert "give a QUERY or --file" in world.fails("search")
+
+
+def test_no_shard_is_held_while_recall_waits_for_git(desk, monkeypatch):
+    desk.sh("git checkout -qb wide")
+    desk.note(NOTE)
+    desk.sh(TOUCH, COMMIT, "git checkout -q main")
+    with desk.local.daemon.open() as core:
+        shard = core.index.shard([identity.locate(str(desk.root)).project, PERSONAL])
+    free, fate = [], branches.fate
+
+    def watched(*arguments):
+        """Git is asked in a thread of its own."""
+        free.append(shard.lock.acquire(timeout=5))
+        if free[-1]:
+            shard.lock.release()
+        return fate(*arguments)
+
+    monkeypatch.setattr(branches, "fate", watched)
+    [line] = desk.ask(ASKED)
+    assert "not merged here" in line
+    assert free == [True]
+
+
+def test_of_many_changed_files_one_is_named_and_the_rest_are_counted(desk):
+    files = ["billing/ids.py", "billing/tax.py", "web/cart.ts"]
+    id = desk.session().turn(ASKED, edits=files)
+    desk.sh(*(f"echo >> {file} more" for file in files))
+    assert desk.remarks(id) == (CHANGED, "2 more of its files changed")

@@ -2,11 +2,12 @@
 
 import time
 
+import numpy as np
 import pytest
 
 from afterword.notes import marks
 from afterword.search import index
-from benchmarks import filler
+from benchmarks import bench, filler
 
 CHATTER = (
     "I went through the settings page, the sidebar and the footer, and tidied the spacing there. ",
@@ -163,7 +164,8 @@ def test_a_rule_said_a_hundred_times_is_shown_once_and_hides_no_fact(project):
     project.turn(
         "add the index", "Database migrations on the orders table need a lock_timeout of 5 s."
     )
-    given = project.given("what do database migrations need?")
+    assert "lock_timeout" in project.given("what do database migrations need?")
+    given = project.given("what about our database migrations?")
     assert "lock_timeout" in given
     assert given.count(rule) == 1
 
@@ -185,7 +187,7 @@ def test_the_question_in_a_long_pasted_log_is_answered(project):
 
 def test_past_its_deadline_recall_goes_by_words(project):
     [excerpt] = project.choice("why are invoice ids strings?", deadline=0).excerpts
-    assert "leading zeroes" in excerpt.passages[0].text
+    assert "leading zeroes" in excerpt.sentences[0].text
 
 
 def test_while_a_large_project_loads_its_newest_passages_stand_in(project, monkeypatch):
@@ -199,14 +201,14 @@ def test_while_a_large_project_loads_its_newest_passages_stand_in(project, monke
     assert project.choice("why are invoice ids strings?").excerpts
 
 
-def test_a_note_stands_for_the_turn_that_it_came_from(project):
+def test_a_note_stands_for_a_turn_that_says_the_same(project):
     turn = project.turn(
         "which region do we deploy to?", "We deploy to eu-west-1, near the customers."
     )
     note = project.note("Deployments go to the region eu-west-1.", turn=turn)
     choice = project.choice("which region do we deploy to?")
     assert [excerpt.memory.id for excerpt in choice.excerpts] == [note]
-    assert {v.id: v.reason for v in choice.passed_over}[turn] == f"the note {note[:8]} came from it"
+    assert turn in {verdict.id for verdict in choice.passed_over}
 
 
 def test_replacing_a_note_also_retires_the_turn_that_it_came_from(project):
@@ -220,16 +222,125 @@ def test_replacing_a_note_also_retires_the_turn_that_it_came_from(project):
     assert "Frankfurt" in line
 
 
+def test_a_note_does_not_hide_what_else_its_turn_says(project):
+    cause = "Uploads fail because nginx limits request bodies to 1 MB."
+    turn = project.turn("Why do uploads fail?", f"{cause} I noted that this repo uses pnpm.")
+    note = project.note("This repo uses pnpm", turn=turn, by="agent")
+    assert cause in project.given("why did large uploads fail?")
+    project.note("This repo uses yarn", replaces=note)
+    given = project.given("why did large uploads fail?")
+    assert cause in given
+    assert "pnpm" not in given
+
+
 def test_each_memory_taken_or_passed_over_has_its_true_reason(project):
     muted = project.turn("invoice ids again", "Invoice ids are strings with a prefix of INV.")
     project.vault.records.add([marks.record(project.vault, muted, "muted", "yes")])
     choice = project.choice("why are invoice ids strings?")
     [taken] = choice.taken
     reasons = {verdict.id: verdict.reason for verdict in choice.passed_over}
-    assert taken.reason.startswith("matches the prompt in words and meaning")
+    assert taken.reason.startswith("the session is just starting")
     assert reasons.pop(muted) == "muted"
     assert len(reasons) == 3
-    assert all(reason.startswith("too weak a match") for reason in reasons.values())
+    assert set(reasons.values()) == {"far behind the best match"}
+    unrelated = project.choice("Write a haiku about the sea").passed_over
+    assert {v.reason for v in unrelated} == {"muted", "not close enough to the prompt's subject"}
+
+
+def test_a_reversed_decision_comes_after_its_reversal_and_is_marked(project):
+    project.turn(
+        "How should parse_duration treat a bare number?",
+        "A bare number is parsed as seconds, so `30` means 30 seconds.",
+        days_ago=2,
+    )
+    new = project.turn(
+        "Make the unit mandatory",
+        "`parse_duration` now raises ValueError unless the text ends in a unit such as s or m.",
+        days_ago=2,
+    )
+    first, second = project.lines("What did we decide about bare numbers?")
+    assert new[:8] in first
+    assert f"earlier, see {new[:8]}" in second
+
+
+def test_a_reversal_in_other_words_comes_first_when_the_past_is_asked_about(project):
+    project.turn(
+        "How should durations be parsed in the config?",
+        "A bare number is parsed as seconds, so `timeout: 30` means 30 seconds.",
+    )
+    project.turn("Make the unit mandatory", "A duration such as 30 is rejected without a unit.")
+    first, second = project.lines("What did we decide about bare numbers?")
+    assert "without a unit is rejected" in first
+    assert ", earlier" in second
+
+
+def test_a_negation_is_no_repetition(project):
+    said = "The invoice exporter does{} compress its output files with gzip."
+    project.turn("Should the exporter gzip its output?", said.format(""), days_ago=9)
+    project.turn("Turn that off, the bank rejects it", said.format(" not"), days_ago=2)
+    assert "does not compress" in project.lines("Does our invoice exporter gzip its output?")[0]
+
+
+def test_a_note_that_repeats_a_paragraph_is_recalled(project):
+    paragraph = f"{CHATTER[0]}{CHATTER[1]}\n\n"
+    project.note(f"{paragraph * 2}The Kestrel ledger is restored with ledgerctl, from the bastion.")
+    assert "ledgerctl" in project.given("How do we restore the Kestrel ledger?")
+
+
+def test_nothing_of_a_muted_turn_is_quoted_through_the_pick_after_it(project):
+    options = "1. Keep payroll secrets in the Quokka vault.\n2. Keep them in environment files."
+    offer = project.turn("How could we store payroll secrets?", options, session="s")
+    project.turn("option 1", "The payroll secrets are moved.", session="s")
+    assert "Quokka" in project.given("Where did we put the payroll secrets?")
+    project.vault.records.add([marks.record(project.vault, offer, "muted", "yes")])
+    assert "Quokka" not in project.given("Where did we put the payroll secrets?")
+
+
+def test_a_note_about_a_part_of_a_sentence_does_not_hide_the_sentence(project):
+    cause = "Uploads fail because nginx caps bodies at 1 MB, so I raised that in deploy/nginx.conf."
+    project.note("nginx config is in deploy/nginx.conf", turn=project.turn("Uploads fail", cause))
+    assert cause in project.given("Why did uploads fail?")
+
+
+def test_a_note_that_is_later_than_the_objection_to_its_turn_stands(project):
+    said = "The metrics exporter listens on port {} in production."
+    first = project.turn("Which port does the exporter use?", said.format(9100), session="s")
+    project.turn("no, that's wrong", said.format(9200), session="s")
+    project.note(said.format(9300), turn=first, by="agent")
+    first_line = project.lines("Does the metrics exporter listen on 9200 in production?")[0]
+    assert "9300" in first_line
+    assert "corrected" not in first_line
+
+
+def test_stamps_show_the_order_within_a_day(project):
+    project.turn("Staging deploys need the VPN", "Noted.", days_ago=1.002)
+    project.turn("Staging deploys are frozen on Fridays", "Noted.", days_ago=1)
+    later, earlier = project.lines("what should I know about staging deploys?")
+    assert "Fridays" in later
+    assert later[3:19] > earlier[3:19]
+
+
+def test_a_fact_is_found_behind_many_later_repetitions(project):
+    """P37."""
+    project.turn("add the index", "Database migrations on orders need a lock_timeout of 5 s.")
+    for turn in filler.turns(40, ""):
+        project.turn(turn["prompt"], "Database migrations need a rollback script and a review.")
+    assert "lock_timeout" in project.given("what do database migrations need?")
+
+
+def test_an_unknown_model_does_not_hold_the_gate_open(project):
+    class Alike:
+        """Some models give any two texts a cosine near 1."""
+
+        def encode(self, text):
+            vector = bench.shared_encoder().encode(text) + 0.2
+            return vector / np.linalg.norm(vector)
+
+    project.index.change_model("another/model")
+    project.index.encoder = Alike()
+    project.settle()
+    assert project.given("Draw a logo with a purple otter on it") == ""
+    assert "leading zeroes" in project.given("why are invoice ids strings?")
 
 
 def test_a_turn_that_merely_mentions_a_correction_corrects_nothing(project):

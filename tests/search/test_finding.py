@@ -2,6 +2,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from afterword.daemon.indexer import Indexer
+from afterword.daemon.traffic import Traffic
 from afterword.search import model
 from afterword.search.encoder import Encoder
 from benchmarks import filler
@@ -109,5 +111,20 @@ def test_a_new_model_reindexes_while_search_goes_on(history, model_files):
     assert history.found("refunds") == [wanted]
     assert history.found("reimbursement") == []
     history.settle()
+    assert history.index.unembedded() == []
+    assert history.found("reimbursement") == [wanted]
+
+
+def test_deriving_passages_again_keeps_their_vectors(history):
+    wanted = history.turn("what about refunds?", "Money goes back to the card first.")
+    history.index.encoder, encoder = None, history.index.encoder
+    history.vault.db.change("UPDATE entries SET traits = 0")
+    assert history.index.is_outdated(wanted)
+    indexer = Indexer(history.vault, history.index, Traffic())
+    assert indexer.refresh_some()
+    while indexer.refresh_some():
+        pass
+    history.index.encoder = encoder
+    assert not history.index.is_outdated(wanted)
     assert history.index.unembedded() == []
     assert history.found("reimbursement") == [wanted]

@@ -57,6 +57,8 @@ def test_a_bad_date_is_refused(text):
         ("the last one", "**Drop** it."),
         ("do 1 please", "Keep it."),
         ("option 4", ""),
+        ("option 1 doesn't work here", ""),
+        ("1. yes\n2. no, leave that", ""),
         ("wait a second", ""),
         ("use 2 workers", ""),
         ("run the tests first", ""),

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from afterword.memory import PERSONAL, Note, make_id
 from afterword.notes import saving
-from afterword.recall import choosing, frame
+from afterword.recall import frame, pipeline
 from afterword.recall.session import Session
 from afterword.search import finding
 from afterword.vault.memories import Selection
@@ -45,7 +45,7 @@ class History(bench.Bench):
 
     def choice(self, prompt, budget=1500, **options):
         session, place = Session(host="codex", id="new"), bench.place_of(PROJECT)
-        choice = choosing.choose(self.vault, self.index, prompt, place, session, budget, **options)
+        choice = pipeline.recall(self.vault, self.index, prompt, place, session, budget, **options)
         assert len(frame.frame([*map(frame.line, choice.excerpts)])) <= budget
         return choice
 

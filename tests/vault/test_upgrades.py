@@ -4,13 +4,16 @@ from contextlib import closing
 
 import pytest
 
+from afterword.daemon.indexer import REFRESH, Refresh
 from afterword.errors import AfterwordError
 from afterword.protocol.health import Repair
 from afterword.protocol.locking import Unlock
 from afterword.protocol.memories import Filter, List, Read, Search
+from afterword.search import passages
 from afterword.vault import keys, opening, password
 from afterword.vault.database import Database
 from afterword.vault.migrations import MIGRATIONS
+from tests.support.world import eventually
 from tests.vault.make_sample import PASSWORD, SAMPLES
 
 EVERYWHERE = Filter(all_projects=True)
@@ -34,6 +37,22 @@ def test_a_vault_of_each_format_opens_with_everything_in_it(make_local, tmp_path
     assert [old.text for old in note.history] == ["Harbor is hosted on Heroku."]
     assert local.take(local.event("prompt", "Again", turn="forgotten")) == ["forgotten"]
     assert local.paths.paused.exists()
+
+
+def test_what_an_earlier_release_indexed_is_derived_again_in_the_background(make_local, tmp_path):
+    home = shutil.copytree(SAMPLES / "format-1", tmp_path / "machine/afterword")
+    recovery = json.loads((home / "expected.json").read_text())["recovery_key"]
+    local = make_local()
+    key = password.open_with(local.paths, recovery).database
+    with closing(Database(local.paths.vault, key)) as db:
+        # As if its words had been split wrongly. It also kept a vector for each token.
+        assert db.change("UPDATE entries SET terms = x'' RETURNING n")
+        db.change("UPDATE passages SET tokens = x'0102'")
+    local.call(Unlock(PASSWORD))
+    with local.daemon.open() as core:
+        eventually(lambda: core.vault.local.get(REFRESH) == Refresh(passages.VERSION, None))
+        assert core.vault.db.value("SELECT sum(length(tokens)) FROM passages") == 0
+    assert "They stay strings" in local.call(Search("invoice identifiers", EVERYWHERE))[0].text
 
 
 def schema(path, key):

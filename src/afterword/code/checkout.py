@@ -14,6 +14,7 @@ from afterword.memory import ABSENT, Anchor, Memory, Place, Turn
 
 TRIED = "tried on"
 _MOST_REMARKS = 3
+_EDITED = 2  # The rank of a file that is still there, with all that the memory names.
 
 
 class Drift(NamedTuple):
@@ -55,8 +56,10 @@ class Checkout:
         if fate == "unmerged":  # Its files differ here for that reason, which says it all.
             return Drift((f"from branch `{branch}`, not merged here",), fate=fate)
         changes = sorted(filter(None, (self._change(memory, a) for a in memory.anchors)))
-        remarks = [remark for change in changes[:_MOST_REMARKS] for remark in change.remarks]
-        if more := len(changes[_MOST_REMARKS:]):
+        # In real work most files change again, so only the first of those is named.
+        named = min(sum(change.rank < _EDITED for change in changes) + 1, _MOST_REMARKS)
+        remarks = [remark for change in changes[:named] for remark in change.remarks]
+        if more := len(changes[named:]):
             remarks.append(f"{more} more of its files changed")
         gone = sum(change.gone for change in changes) / max(len(memory.anchors), 1)
         return Drift(tuple(remarks), gone)
@@ -114,7 +117,7 @@ class Checkout:
                 remarks.append(f"{named} in `{path}` has changed since")
             remarks += [f"`{s}` no longer exists in `{path}`" for s in lost[:_MOST_REMARKS]]
         gone = bool(lost) and len(lost) == len(anchor.symbols)
-        rank = 1 if lost or path != anchor.path else 2
+        rank = 1 if lost or path != anchor.path else _EDITED
         return _Change(rank, tuple(remarks), gone) if remarks else None
 
     def _belongs_here(self, memory: Memory, path: str) -> bool:

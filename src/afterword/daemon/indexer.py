@@ -5,22 +5,36 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import apsw
 
 from afterword import trouble
 from afterword.daemon.deriving import derive
 from afterword.daemon.traffic import Traffic
-from afterword.search import words
+from afterword.memory import Memory, Plain, Turn
+from afterword.search import passages
+from afterword.search.encoder import packed
 from afterword.search.index import Index
 from afterword.search.passages import Passage
+from afterword.vault.records import Kind
 from afterword.vault.store import Vault
 
 _STEP_SECONDS = 0.008  # The longest that a hook's write waits for ours. benchmarks/speed.py
 _MOST_URGENT = 32
 _BATCH = 24
+
+
+class Refresh(Plain, frozen=True):
+    """How far the stored passages have been derived again by a version of `search/passages.py`."""
+
+    version: int
+    after: str | None = ""  # The id of the last memory that was done. None once all are.
+
+
+REFRESH = Kind("refresh", Refresh)
 
 
 def _be_nice() -> None:
@@ -88,14 +102,34 @@ class Indexer:
             for id in ids:
                 if not self._vault.db.value("SELECT 1 FROM dirty WHERE id = ?", id):
                     continue
-                try:
+                with self._carrying_on(id):
                     self._queue(derive(self._vault, self._index, id))
-                except apsw.Error:
-                    raise
-                except Exception as error:  # One bad record must not hold up the rest.
-                    trouble.record(self._vault.paths, f"indexing the record {id}", error)
                 if time.monotonic() > deadline:
                     break
+
+    def refresh_some(self) -> bool:
+        """One short step of deriving again what another release indexed. Vectors are kept."""
+        vault, deadline = self._vault, time.monotonic() + _STEP_SECONDS
+        refresh = vault.local.get(REFRESH)
+        if not refresh or refresh.version != passages.VERSION:
+            refresh = Refresh(passages.VERSION)
+        if (after := refresh.after) is None:
+            return False
+        with self._index.transaction():
+            while memory := vault.memories.next_by_id(after):
+                if self._index.is_outdated(memory.id):
+                    self._refresh(memory)
+                after = memory.id
+                if time.monotonic() > deadline:
+                    break
+            vault.local.put(REFRESH, "", Refresh(passages.VERSION, after if memory else None))
+        return True
+
+    def _refresh(self, memory: Memory) -> None:
+        is_turn = isinstance(memory, Turn)
+        previous = self._vault.memories.beside(memory, later=False) if is_turn else None
+        with self._carrying_on(memory.id):
+            self._queue((memory.time, n) for n in self._index.put(memory, previous))
 
     def embed_some(self) -> bool:
         if not self.working:
@@ -118,23 +152,32 @@ class Indexer:
         encoder, model = self._index.encoder, self._index.model
         if not encoder or not numbers:
             return
-        passages = self._index.to_embed(numbers)
+        wanted = self._index.to_embed(numbers)
 
-        def encode(passage: Passage) -> tuple[bytes, bytes] | None:
+        def encode(passage: Passage) -> bytes | None:
             if deadline is None:
                 self._traffic.give_way()
             elif time.monotonic() > deadline:
                 return None
-            heading = words.split(passage.heading)
-            return encoder.encode([*heading, *words.split(passage.text)]).packed(len(heading))
+            return packed(encoder.encode(passage.searched))
 
         apply = self._threads.map if deadline is None else map
-        encoded = zip(passages, apply(encode, passages.values()), strict=True)
-        self._index.embed(model, {n: packed for n, packed in encoded if packed})
+        encoded = zip(wanted, apply(encode, wanted.values()), strict=True)
+        self._index.embed(model, {n: vector for n, vector in encoded if vector})
 
-    def _queue(self, passages: Iterable[tuple[float, int]]) -> None:
+    @contextmanager
+    def _carrying_on(self, id: str) -> Iterator[None]:
+        """One bad record must not hold up the rest."""
+        try:
+            yield
+        except apsw.Error:
+            raise
+        except Exception as error:
+            trouble.record(self._vault.paths, f"indexing the record {id}", error)
+
+    def _queue(self, wanted: Iterable[tuple[float, int]]) -> None:
         with self._lock:
-            for when, n in passages:
+            for when, n in wanted:
                 heapq.heappush(self._backlog, (-when, n))
 
     def _dirty(self, order: str = "") -> list[str]:

@@ -97,7 +97,8 @@ def _newest_first(core: "Core", ids: Iterable[str]) -> list[str]:
 
 def _leave_sessions(core: "Core", ids: Collection[str], sessions: set[str]) -> None:
     for stored in core.vault.local.all(SESSION).values():
-        if stored.id not in sessions and not any(id in ids for id in stored.shown):
+        given = {*stored.shown, *stored.pointed}
+        if stored.id not in sessions and given.isdisjoint(ids):
             continue
         event = Event(
             kind="end", host=stored.host, session=stored.id, agent=stored.agent, time=0, cwd=""
@@ -105,5 +106,7 @@ def _leave_sessions(core: "Core", ids: Collection[str], sessions: set[str]) -> N
         session = core.sessions.of(event)
         with core.sessions.lock:
             session.shown = {id: seen for id, seen in session.shown.items() if id not in ids}
+            session.overruled = {id: r for id, r in session.overruled.items() if id not in ids}
+            session.pointed = {id for id in session.pointed if id not in ids}
             session.last_prompt = ""
         core.sessions.save(session)

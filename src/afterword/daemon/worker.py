@@ -77,4 +77,4 @@ class Worker:
         if time.monotonic() > self._checkpoint_due:
             self._checkpoint_due = time.monotonic() + _CHECKPOINT_SECONDS
             core.vault.db.checkpoint()
-        return False
+        return core.indexer.refresh_some()

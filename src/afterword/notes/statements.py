@@ -49,6 +49,14 @@ def clash(one: Claim, other: Claim) -> bool:
     return opposed or bool(numbers[0] - numbers[1] and numbers[1] - numbers[0])
 
 
+def say_the_same(one: str, other: str) -> bool:
+    """Whether each has most of the other's terms, and they differ in no number."""
+    ours, theirs = words.terms(one) - _FILLER, words.terms(other) - _FILLER
+    if any(term.isdigit() for term in ours ^ theirs):
+        return False
+    return len(ours & theirs) > max(len(ours), len(theirs)) / 2
+
+
 def rules_in(prompt: str) -> list[str]:
     """The sentences in which a person instructs or corrects, without a leading "no,"."""
     found = []

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from afterword.search import phrasing, words
 
+_REPEATED = 0.85  # The share of its terms.
 _FILLERS = frozenset("a an the we our please that is are just".split())
 _NEGATIONS = frozenset("no not never nothing none without avoid stop stopped".split())
 _CONTRACTED = re.compile(r"(?i)\b(?:(ca)nn[o']t|(\w+)n't)\b")
@@ -42,6 +43,16 @@ def agree(one: str, other: str) -> bool:
         return True
     pairs = zip(gist(one), gist(other), strict=True)
     return not 0 < sum(words.stem(a) != words.stem(b) for a, b in pairs) <= 2
+
+
+def repeats(text: str, other: str) -> bool:
+    """Whether `text` says all that `other` does, with no change of a number or a negation."""
+    ours, theirs = words.terms(text), words.terms(other)
+    if len(ours & theirs) < _REPEATED * len(theirs) or negated(text) != negated(other):
+        return False
+    if phrasing.tells_of_change(text) and not phrasing.tells_of_change(other):
+        return False
+    return _numbers(text) == _numbers(other)
 
 
 def names(text: str, name: str) -> bool:

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from afterword.memory import PERSONAL, SHORT_ID, Memory, Note, Place
 from afterword.notes import marks
 from afterword.privacy.printable import one_line
-from afterword.recall import frame
+from afterword.recall import frame, sentences
 from afterword.recall.bearings import Bearings
 from afterword.recall.frame import Excerpt
-from afterword.search import passages
 from afterword.vault.memories import Selection
 from afterword.vault.store import Vault
 
@@ -108,5 +107,4 @@ def _share(lines: dict[str, str], room: int) -> dict[str, str]:
 
 
 def _excerpt(memory: Memory) -> Excerpt:
-    cut = passages.split(memory, None)
-    return Excerpt(memory, tuple(cut), tuple(range(len(cut))))
+    return Excerpt(memory, tuple(sentences.of(memory, None)))

@@ -1,8 +1,8 @@
 """Putting back what a host's compaction dropped."""
 
-from afterword.memory import Note
+from afterword.memory import SHORT_ID, Note
 from afterword.notes import marks
-from afterword.recall import corrections, frame
+from afterword.recall import corrections, frame, sentences, sifting
 from afterword.recall.frame import Excerpt
 from afterword.recall.session import Session
 from afterword.search import passages
@@ -21,15 +21,16 @@ def restore(vault: Vault, session: Session, budget: int) -> list[Excerpt]:
             or (isinstance(memory, Note) and marks.replaced_by(vault, memory))
         ):
             continue
-        cut = passages.split(memory, vault.memories.beside(memory, later=False))
-        if not (numbers := [number for number in numbers if number < len(cut)]):
+        previous = sifting.turn_before(vault, memory)
+        said = sentences.of(memory, previous)
+        if not (quoted := tuple(said[number] for number in numbers if number < len(said))):
             continue
-        remarks: tuple[str, ...] = ()
+        overruled = session.overruled.get(id, "")
         if correction := corrections.by_person(vault, memory):
-            if not any(excerpt.memory.id == correction.id for excerpt in restored):
-                continue
-            remarks = (corrections.remark(correction),)
-        excerpt = Excerpt(memory, tuple(cut[n] for n in numbers), tuple(numbers), remarks)
+            overruled = corrections.remark(correction)
+        if overruled and not any(overruled.endswith(e.memory.id[:SHORT_ID]) for e in restored):
+            continue
+        excerpt = Excerpt(memory, quoted, (), passages.heading(memory, previous), overruled)
         if (room := room - len(frame.line(excerpt)) - 1) < 0:
             break
         restored.append(excerpt)

@@ -1,28 +1,25 @@
 """The turn in which the person, or the agent itself, took an answer back."""
 
-import re
-
 from afterword.memory import SHORT_ID, Memory, Note, Turn
-from afterword.recall import revisions
-from afterword.search import phrasing
+from afterword.notes import statements
+from afterword.search import choices, phrasing, words
 from afterword.vault.store import Vault
 
 CORRECTED = "corrected"
 
-# A no that answers the agent's "shall I also …?".
-_DECLINES = re.compile(
-    r"\W*(?:no+|nope|nah)\W+(?:(?:that|it)(?:['’]?s| is) (?:fine|ok|good|all|enough|great)"
-    r"|all good|looks good|thank|go ahead|leave it)",
-    re.IGNORECASE,
-)
+_OPENING_CHARS = 300
+_AGREEING_CHARS = 160
 
 
 def sequel(vault: Vault, memory: Memory) -> tuple[Turn, str] | None:
     """The next turn if it overrules this one, and how."""
-    later = vault.memories.beside(memory, later=True) if isinstance(memory, Turn) else None
-    if not (isinstance(memory, Turn) and isinstance(later, Turn)) or _DECLINES.match(later.prompt):
+    if later := by_person(vault, memory):
+        return later, CORRECTED
+    if not isinstance(memory, Turn) or not (later := _next_turn(vault, memory)):
         return None
-    return (later, how) if (how := revisions.sequel(memory, later)) else None
+    if phrasing.retracts(later.answer) and not _turns_away(later, memory):
+        return later, CORRECTED
+    return (later, "settled") if choices.chosen(later.prompt, memory.answer) else None
 
 
 def by_person(vault: Vault, memory: Memory) -> Turn | None:
@@ -30,10 +27,39 @@ def by_person(vault: Vault, memory: Memory) -> Turn | None:
     turn: Memory | None = memory
     if isinstance(memory, Note):
         turn = vault.memories.get(memory.turn) if memory.turn and memory.by == "agent" else None
-    later = vault.memories.beside(turn, later=True) if turn else None
-    if not isinstance(later, Turn) or _DECLINES.match(later.prompt):
+    if not isinstance(turn, Turn) or not (later := _next_turn(vault, turn)):
         return None
-    return later if phrasing.objects(later.prompt) else None
+    if later.time <= memory.time or not phrasing.objects(later.prompt):
+        return None
+    # With a subject of its own, a "no" may turn down an offer, or lay down one more rule.
+    if _turns_away(later, turn) and (_ends_in_an_offer(turn) or _only_agrees(turn)):
+        return None
+    return later
+
+
+def _turns_away(later: Turn, turn: Turn) -> bool:
+    """Whether the later prompt has a subject, of which the turn says nothing."""
+    start = later.prompt[:_OPENING_CHARS]
+    subject = phrasing.subject(start)
+    is_routine = phrasing.is_chore(start) and not phrasing.objects(start)
+    return bool(subject) and not is_routine and subject.isdisjoint(words.terms(turn.text))
+
+
+def _ends_in_an_offer(turn: Turn) -> bool:
+    return turn.answer.rstrip().endswith(("?", "？"))
+
+
+def _only_agrees(turn: Turn) -> bool:
+    """The person gave an instruction, so there is no claim of the agent's to object to."""
+    if statements.rules_in(turn.prompt):
+        return True
+    is_brief = len(turn.answer) <= _AGREEING_CHARS and not turn.files
+    return is_brief and not phrasing.is_question(turn.prompt)
+
+
+def _next_turn(vault: Vault, turn: Turn) -> Turn | None:
+    later = vault.memories.beside(turn, later=True)
+    return later if isinstance(later, Turn) else None
 
 
 def remark(following: Turn, how: str = CORRECTED) -> str:

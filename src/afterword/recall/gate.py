@@ -1,48 +1,75 @@
-"""How good a match has to be for a prompt to get anything at all."""
+"""Whether the best matches are worth quoting, worth pointing at, or neither."""
 
 import math
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Literal, NamedTuple
 
+from afterword.memory import Turn
+from afterword.recall import twins
+from afterword.recall.matches import Match
+from afterword.recall.moment import Moment
 from afterword.search import phrasing
-from afterword.search.query import Query
+from afterword.search.weights import Gates, weigh
 
-# The score that counts as even odds, and what moves it. benchmarks/fitting.py
-BAR = {
-    "any": 7.8,
-    "question": -1.1,
-    "recollection": -1.9,
-    "textbook": 1.9,
-    "segments": -0.6,
-    "passages": 0.2,
+_LEADING = 3  # Matches. Any of them may be the one that tells.
+_SOME_WORDS, _MOST_WORDS = 0.15, 0.5  # Shares of the prompt, by rarity.
+_TWO_RARE_WORDS = 0.8
+_FEW_TERMS = 2
+_READ_CHARS = 1_000
+
+
+class Ruling(NamedTuple):
+    action: Literal["quote", "point", "nothing"]
+    reason: str
+
+
+_WHY_QUOTED = {
+    "opening": "the session is just starting, and this is earlier work on its subject",
+    "question": "the prompt asks about the past, and this is on its subject",
+    "error": "the prompt shows an error, and this has words of it that are new to the session",
+    "later": "the prompt turns to a subject that is new to the session, and this is on it",
 }
-_FEW_PASSAGES = 200
-_LENIENCE = 1.15  # Set so that nine in ten prompts with nothing to find get nothing.
 
 
-def signals(prompt: str, query: Query, passages: int) -> dict[str, float]:
-    return {
+def signals(moment: Moment, matches: Sequence[Match]) -> dict[str, float]:
+    leading = [match.signals for match in matches[:_LEADING]]
+    prompt = moment.prompt[:_READ_CHARS]
+    prompts = [m.memory.prompt if isinstance(m.memory, Turn) else "" for m in matches]
+    return {name: max(each[name] for each in leading) for name in leading[0]} | {
         "any": 1,
-        "question": phrasing.is_question(prompt) or any(s.endswith("?") for s in query.segments),
-        "recollection": phrasing.recollects(prompt),
+        "particulars": math.log1p(len(phrasing.particulars(prompt))),
+        "question": phrasing.is_question(moment.prompt),
+        "past": phrasing.recollects(prompt),
         "textbook": phrasing.is_textbook(prompt),
-        "segments": math.log(min(len(query.segments), 6)),
-        # The more passages there are, the better the best of them matches by chance.
-        "passages": math.log(max(passages / _FEW_PASSAGES, 1)),
+        "error": phrasing.shows_error(moment.prompt),
+        "command": prompt.startswith("/"),
+        # People steer in the same words whatever the work is.
+        "like prompts": fmean(twins.likeness(prompt, other) for other in prompts),
     }
 
 
-def bar(prompt: str, query: Query, passages: int) -> float:
-    return (
-        sum(BAR[name] * value for name, value in signals(prompt, query, passages).items())
-        - _LENIENCE
-    )
+def rule(moment: Moment, found: Mapping[str, float], gates: Gates) -> Ruling:
+    if weigh(found, gates.known) < 0 and not _takes_up_the_latest(moment, found):
+        return Ruling("nothing", "not close enough to the prompt's subject")
+    gate = gates.opening if moment.kind == "opening" else gates.later
+    if _is_answerable(moment, found) or weigh(found, gate) >= 0:
+        return Ruling("quote", _WHY_QUOTED[moment.kind])
+    if moment.kind == "opening":
+        return Ruling("point", "on the prompt's subject but not clearly of help, so only named")
+    return Ruling("nothing", "related, but the session seems to have this work in view")
 
 
-def nothing_to_look_up(prompt: str, before: str) -> str:
-    """The reason, if a prompt lacks substance. Length has nothing to do with it."""
-    if before and phrasing.is_question(prompt) and phrasing.leans_on_context(prompt):
-        return "" if phrasing.particulars(before) else "It follows up on an everyday order."
-    if phrasing.is_assent(prompt):
-        return "The prompt has nothing to look up."
-    if phrasing.is_chore(prompt):
-        return "The prompt is an everyday order that names nothing particular."
-    return ""
+def _takes_up_the_latest(moment: Moment, found: Mapping[str, float]) -> bool:
+    """As "Implement the plan" does: it says little, and that is in the last session's last turn."""
+    says_little = len(phrasing.particulars(moment.query.text)) <= _FEW_TERMS
+    orders = moment.kind == "opening" and not found["question"]
+    return orders and says_little and found["latest words"] >= _SOME_WORDS
+
+
+def _is_answerable(moment: Moment, found: Mapping[str, float]) -> bool:
+    """A question that is about the past or in a memory's words, and not about this session."""
+    in_its_words = found["question"] and found["passage coverage"] >= _MOST_WORDS
+    asks = moment.kind == "question" or in_its_words
+    is_elsewhere = found["cosine"] > found["own cosine"] or found["new words"] >= _TWO_RARE_WORDS
+    return bool(asks) and is_elsewhere

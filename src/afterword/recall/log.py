@@ -7,7 +7,7 @@ from afterword.memory import Event, make_id
 from afterword.privacy.printable import one_line
 from afterword.protocol.recall import Recall
 from afterword.recall import frame
-from afterword.recall.choosing import Choice
+from afterword.recall.pipeline import Choice
 from afterword.vault.local import Local
 from afterword.vault.records import Kind
 

@@ -1,112 +1,133 @@
-"""Fitting the chosen memories into the budget."""
+"""Choosing two or three memories, and spending the budget on their likeliest sentences."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+import math
+from collections.abc import Iterable
 
-from afterword.memory import Memory
-from afterword.notes.rulebook import Rulebook
-from afterword.recall import excerpting, frame
-from afterword.recall.excerpting import Sentence
+from msgspec.structs import replace
+
+from afterword.memory import SHORT_ID
+from afterword.notes import wording
+from afterword.privacy.printable import one_line
+from afterword.recall import frame
+from afterword.recall.bearings import Bearings
 from afterword.recall.frame import Excerpt
-from afterword.search.passages import Passage
-from afterword.search.ranking import Hit
+from afterword.recall.sentences import Sentence
+from afterword.recall.session import Session
+from afterword.recall.sifting import SHOWN, Offer, Refusal
+from afterword.search import passages, phrasing
 
-# benchmarks/recall.py
-_WORTH_A_CHARACTER = 1.6e-4  # The chance of helping that each character has to buy.
-_LABEL_SHARE = 0.3  # A memory's date, id and heading are shared by its sentences.
-_SAME_WORDS = 0.8
-_WHOLE_FROM = 0.4  # A memory this likely to help has its best passage quoted whole.
-
-
-@dataclass(eq=False)
-class Contender:
-    """A memory that may be injected."""
-
-    memory: Memory
-    hit: Hit  # Its best.
-    score: float
-    passages: dict[int, tuple[Passage, float]]  # With their scores, by place in the memory.
-    chance: float = 0.0  # That it is the one that helps.
-    reason: str = ""
-    refusal: str = ""  # Why it may not be injected.
-    remarks: tuple[str, ...] = ()
-    drift: tuple[str, ...] = ()  # Remarks on how the code has moved on.
-    merit: float = 0.0  # How it stands to today's code. It decides who goes first.
-    needs: "Contender | None" = None  # It is never injected without this, which revises it.
-    taken: dict[int, set[int]] = field(default_factory=dict)  # Sentences, by passage.
-
-    @property
-    def best(self) -> int:
-        """The place of its best passage."""
-        return max(self.passages, key=lambda number: self.passages[number][1])
-
-    def excerpt(self) -> Excerpt:
-        numbers = tuple(sorted(self.taken))
-        cut = tuple(excerpting.trimmed(self.passages[n][0], self.taken[n]) for n in numbers)
-        return Excerpt(self.memory, cut, numbers, (*self.drift, *self.remarks))
+# benchmarks/real.py
+MOST_MEMORIES = 3
+_WORTH_A_CHARACTER = 5e-5  # The chance of helping that each further character has to buy.
+_SOFTENING = 0.75  # Of the differences between scores, since those are not as sure as they seem.
+_SHORTEST_CHARS = 60
+_TELLING_TERMS = 3  # A prompt with fewer does not say what its turn was about.
 
 
-def pack(
-    contenders: list[Contender], asked: dict[str, float], budget: int, rulebook: Rulebook
-) -> None:
-    """Fill in what is taken of each: the most likely sentences for their length first."""
-    offers = [offer for contender in contenders for offer in _offers(contender, asked)]
-    offers.sort(key=lambda offer: (-offer.contender.merit, -offer.rate))
-    packer = _Packer(offers, budget - frame.FRAME_CHARS, rulebook)
+def choose(
+    offers: Iterable[Offer | Refusal], bearings: Bearings, most: int
+) -> tuple[list[Offer], list[Refusal]]:
+    """The best that say different things, each after the later ones that it needs."""
+    near: dict[str, Offer] = {}
+    refused = []
     for offer in offers:
-        if offer.contender.chance >= _WHOLE_FROM and offer.sentence.passage == offer.contender.best:
-            packer.take(offer)
-    for offer in offers:
-        if offer.rate >= _WORTH_A_CHARACTER:
-            packer.take(offer)
-    for offer in offers:
-        if not packer.said:
-            packer.take(offer)
+        if isinstance(offer, Refusal):
+            refused.append(offer)
+            continue
+        near[offer.match.memory.id] = offer
+        if len(near) > MOST_MEMORIES:  # One more, in case two say the same.
+            break
+    had = {refusal.match.memory.id for refusal in refused if refusal.reason == SHOWN}
+    chosen: list[Offer] = []
+    for offer in sorted(near.values(), key=lambda o: -o.match.score - _merit(o, bearings)):
+        if len(chosen) >= most:
+            break
+        chain = [offer]
+        while chain[0].match.needs in near:
+            chain.insert(0, near[chain[0].match.needs])
+        missing = chain[0].match.needs
+        if missing and missing not in had:
+            refused.append(Refusal(offer.match, f"overruled by {missing[:SHORT_ID]}"))
+        elif len(chain) == 1 and any(_repeats(offer.lead, other.lead) for other in chosen):
+            if offer not in chosen:
+                refused.append(Refusal(offer.match, "another memory says the same"))
+        else:
+            chosen += [each for each in chain if each not in chosen]
+    return chosen[:MOST_MEMORIES], refused
 
 
-class _Offer(NamedTuple):
-    rate: float  # The chance that it helps, for each character.
-    contender: Contender
-    sentence: Sentence
-    label_chars: int  # Paid with the first sentence of a memory.
+def point(chosen: list[Offer], session: Session, budget: int) -> list[Excerpt]:
+    """One line that lets the agent decide."""
+    if not chosen or chosen[0].match.memory.id in session.pointed:
+        return []
+    about = chosen[0].about
+    if len(phrasing.subject(about)) < _TELLING_TERMS:
+        about = one_line(chosen[0].lead.text, passages.HEADING_CHARS)
+    pointer = Excerpt(chosen[0].match.memory, (), about=about)
+    return [pointer] if frame.FRAME_CHARS + len(frame.line(pointer)) < budget else []
 
 
-def _offers(contender: Contender, asked: dict[str, float]) -> Iterator[_Offer]:
-    label = max(frame.label_chars(contender.memory, p) for p, _ in contender.passages.values())
-    label += sum(len(remark) + 2 for remark in contender.remarks)
-    drift = sum(len(remark) + 2 for remark in contender.drift)  # No reason to leave it out.
-    sentences = excerpting.sentences(contender.passages, asked)
-    for sentence, share in zip(sentences, excerpting.shares(sentences), strict=True):
-        rate = contender.chance * share / (len(sentence.text) + _LABEL_SHARE * label)
-        yield _Offer(rate, contender, sentence, label + drift)
+def pack(chosen: list[Offer], bearings: Bearings, budget: int, share: float) -> list[Excerpt]:
+    """Each memory's lead, and further sentences up to a `share` of the budget.
+
+    The latest comes first, except that what is outdated or from elsewhere goes last.
+    """
+    excerpts: dict[str, Excerpt] = {}
+    wanted = {offer.match.memory.id for offer in chosen}
+
+    def fits(excerpt: Excerpt, room: float) -> bool:
+        trial = excerpts | {excerpt.memory.id: excerpt}
+        return frame.FRAME_CHARS + sum(len(frame.line(e)) + 1 for e in trial.values()) <= room
+
+    for offer in chosen:
+        match = offer.match
+        if match.needs in wanted and match.needs not in excerpts:
+            continue  # What overrules it did not fit.
+        remarks = bearings.of(match.memory).remarks
+        excerpt = Excerpt(match.memory, (offer.lead,), remarks, offer.about, match.remark)
+        if not excerpts:
+            excerpt = _shortened(excerpt, budget - frame.FRAME_CHARS - 1)
+        if fits(excerpt, budget):
+            excerpts[match.memory.id] = excerpt
+    for rate, id, sentence in _further_sentences(chosen):
+        if rate < _WORTH_A_CHARACTER:
+            break
+        if id not in excerpts:
+            continue
+        said = (other for excerpt in excerpts.values() for other in excerpt.sentences)
+        longer = excerpts[id].adding(sentence)
+        if fits(longer, share * budget) and not any(_repeats(sentence, other) for other in said):
+            excerpts[id] = longer
+    merits: dict[str, float] = {}  # No memory stands above the one that overrules it.
+    for offer in chosen:
+        match = offer.match
+        merits[match.memory.id] = min(_merit(offer, bearings), merits.get(match.needs, math.inf))
+    return sorted(excerpts.values(), key=lambda e: (-merits[e.memory.id], -e.memory.time))
 
 
-class _Packer:
-    def __init__(self, offers: list[_Offer], room: int, rulebook: Rulebook) -> None:
-        self._offers, self._room, self._rulebook = offers, room, rulebook
-        self.said: list[set[str]] = []
-
-    def take(self, offer: _Offer) -> bool:
-        _, contender, sentence, label = offer
-        if sentence.place in contender.taken.get(sentence.passage, ()):
-            return True
-        cost = len(sentence.text) + frame.JOINT_CHARS + label * (not contender.taken)
-        if cost > self._room or self._rulebook.says(sentence.text):
-            return False
-        if (reviser := contender.needs) and not reviser.taken:
-            wanted = (other for other in self._offers if other.contender is reviser)
-            return any(map(self.take, wanted)) and self.take(offer)
-        if any(_repeats(sentence.terms, other) for other in self.said):
-            return False
-        self._room -= cost
-        contender.taken.setdefault(sentence.passage, set()).add(sentence.place)
-        self.said.append(sentence.terms)
-        return True
+def _shortened(excerpt: Excerpt, room: int) -> Excerpt:
+    """For a small budget: without the prompt, and then with the start of its one sentence."""
+    if len(frame.line(excerpt)) <= room:
+        return excerpt
+    [lead], excerpt = excerpt.sentences, replace(excerpt, about="")
+    chars = max(len(lead.text) + room - len(frame.line(excerpt)), _SHORTEST_CHARS)
+    return replace(excerpt, sentences=(replace(lead, text=one_line(lead.text, chars)),))
 
 
-def _repeats(terms: set[str], other: set[str]) -> bool:
-    """A sentence that differs in a number says something else."""
-    shared = len(terms & other)
-    alike = shared > _SAME_WORDS * (len(terms) + len(other) - shared)
-    return alike and not any(term[0].isdigit() for term in terms ^ other)
+def _further_sentences(chosen: list[Offer]) -> list[tuple[float, str, Sentence]]:
+    """With the chance that each helps, for each of its characters. The best first."""
+    odds = [math.exp(_SOFTENING * (o.match.score - chosen[0].match.score)) for o in chosen]
+    rated = [
+        (each / sum(odds) * share / (len(sentence.text) + 8), offer.match.memory.id, sentence)
+        for offer, each in zip(chosen, odds, strict=True)
+        for sentence, share in offer.shares.items()
+    ]
+    return sorted(rated, key=lambda each: -each[0])
+
+
+def _merit(offer: Offer, bearings: Bearings) -> float:
+    return bearings.of(offer.match.memory).merit
+
+
+def _repeats(sentence: Sentence, other: Sentence) -> bool:
+    return wording.repeats(other.text, sentence.text)

@@ -1,107 +1,158 @@
-"""Finding the later memory that changes what an earlier one says.
+"""Bringing in the later memories that correct or revise a match.
 
 The old statement usually matches a prompt better than its replacement, which is worded as a
-change. So the old one is the query here.
+change. So the old one is the query here. A match only ever needs a memory that is later than it.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
+from msgspec.structs import replace
 
-from afterword.memory import Memory, Turn
-from afterword.search import choices, passages, phrasing, probe, ranking, words
-from afterword.search.candidates import Search
+from afterword.memory import SHORT_ID, Memory, Note
+from afterword.notes import wording
+from afterword.recall import corrections, matches, sentences
+from afterword.recall.bearings import Bearings
+from afterword.recall.matches import Candidates, Match, Memories
+from afterword.recall.moment import Moment
+from afterword.search import passages, words
 from afterword.search.passages import Trait
-from afterword.search.ranking import Hit
-from afterword.search.shard import Floats, Mask, Rows
+from afterword.search.probe import Probe
+from afterword.search.shard import Floats
+from afterword.search.weights import Linear, weigh
 
-# Log-odds that a later passage revises an earlier one. benchmarks/fitting.py
-REVISES = {
-    "likeness": 4.3,
-    "shared words": 2.5,
-    "relevance": 4.4,
-    "shared file": 3.5,
-    "change": 1.4,
-    "same session": -3.3,
-    "chore": -1.7,
-}
-UNREVISED = {"any": 7.4, "edits": 0.7}
+# The chance from which a later memory counts as a revision. benchmarks/questions.py
+_REVISES = 0.45
+_REVISES_IF_CHANGING = 0.15  # It speaks of a change, or changed the same file.
+_REVISES_IF_ASKED = 0.05  # The person asks about the past, and must not get half of it.
 
-_NEAREST = 24
-_DEPTH = 24
-_REPEATS = 0.85  # The share of a passage's words, by rarity, that a repetition has.
-_LATEST_EDITS = 12
+_MOST_CHECKED = 3
+_NEAR = 2.0  # Matches that are further below the best are seldom given.
+_MOST_CORRECTIONS = 3  # In a row.
+_POOL = 16
+_LATEST_EDITS = 8
 _HOT_FILE = 12  # Sharing a file says less, the more turns have changed it.
+_UNRELATED = (0.25,) * 4  # Cosines that stand in for the other turns of a young project.
 
 
-class Signals(NamedTuple):
-    rows: Rows
-    later: dict[str, Floats]
-    unrevised: dict[str, float]
-    repeats: Mask  # To say the same again is to confirm it.
+def with_revisions(
+    found: list[Match],
+    moment: Moment,
+    memories: Memories,
+    bearings: Bearings,
+    weights: Linear,
+    is_eligible: Callable[[Memory], bool],
+) -> list[Match]:
+    """The best first. A later memory takes the score of the one that it overrules."""
+    result = {match.memory.id: match for match in found}
+    waiting = [match for match in found[:_MOST_CHECKED] if match.score > found[0].score - _NEAR]
+    for _ in range(_MOST_CHECKED):
+        if not waiting:
+            break
+        earlier = waiting.pop(0)
+        likely = _likely_revisions(earlier, moment, memories, weights)
+        usable = (m for m in likely if is_eligible(m.memory) and _can_revise(m, earlier, bearings))
+        if not (later := next(usable, None)):
+            continue
+        id, earlier_id = later.memory.id, earlier.memory.id
+        if id not in result or result[id].score < later.score:
+            result[id] = replace(later, reason=f"seems to revise {earlier_id[:SHORT_ID]}")
+        result[earlier_id] = replace(earlier, needs=id, remark=f"earlier, see {id[:SHORT_ID]}")
+        # A fact can change twice.
+        waiting = [result[id], *(match for match in waiting if match.memory.id != id)]
+    for id in list(result):
+        _follow_corrections(result, id, memories)
+    return sorted(result.values(), key=lambda match: -match.score)
 
 
-def likely(
-    search: Search, pool: Rows, allowed: Mask, hit: Hit, memory: Memory, *, wide: bool
-) -> dict[int, float]:
-    """Rows, each with the chance that it is the one that revises `hit`."""
-    if not (found := signals(search, pool, allowed, hit, memory, wide=wide)):
-        return {}
-    none = sum(UNREVISED[name] * value for name, value in found.unrevised.items())
-    odds = np.exp(ranking.weigh(found.later, REVISES) - none) * ~found.repeats
-    return dict(zip(found.rows.tolist(), (odds / (1 + odds.sum())).tolist(), strict=True))
+def _follow_corrections(result: dict[str, Match], id: str, memories: Memories) -> None:
+    for _ in range(_MOST_CORRECTIONS):
+        match = result[id]
+        if not (sequel := corrections.sequel(memories.vault, match.memory)):
+            return
+        turn, how = sequel
+        later = result.get(turn.id) or Match(turn, signals=match.signals, asked=match.asked)
+        if later.score < match.score or turn.id not in result:
+            later = replace(later, score=match.score, reason=f"it {how} {id[:SHORT_ID]}")
+        # What revised the match afterwards outdates the correction too.
+        revision = result.get(match.needs)
+        if revision and revision.memory.time > turn.time and not later.needs:
+            later = replace(later, needs=match.needs, remark=match.remark)
+        result[id] = replace(match, needs=turn.id, remark=corrections.remark(turn, how))
+        result[turn.id], id = later, turn.id
 
 
-def signals(
-    search: Search, pool: Rows, allowed: Mask, hit: Hit, memory: Memory, *, wide: bool
-) -> Signals | None:
-    """With `wide`, the whole shard is scanned for the like of `hit`, and not only the pool."""
-    shard, when = search.shard, search.shard.time[hit.row]
-    [vector] = shard.vectors(np.array([hit.row]))
-    files = [words.number(passages.file_term(path)) for path in passages.files(memory)]
-    editors = shard.postings.rows(files)
-    parts = [pool]
-    for firsts in editors:
-        latest = firsts[shard.time[firsts] > when][-_LATEST_EDITS:]
-        near = latest[:, None] + np.arange(4)
-        parts.append(near[near < shard.end[latest, None]])
-    if wide and vector.any():
-        parts.append(shard.nearest(vector, allowed & (shard.time > when), _NEAREST))
-    rows = np.unique(np.concatenate(parts))
-    if not len(rows := rows[allowed[rows] & (shard.time[rows] > when)]):
+def _can_revise(later: Match, earlier: Match, bearings: Bearings) -> bool:
+    if isinstance(later.memory, Note) and later.memory.turn == earlier.memory.id:
+        return False
+    if wording.repeats(later.passage.text, earlier.passage.text):
+        return False
+    # What is from another package, an unmerged branch or deleted code revises nothing here.
+    new, old = bearings.of(later.memory), bearings.of(earlier.memory)
+    if new.aside != old.aside or new.merit < old.merit:
+        return False
+    return any(sentence.stands_alone for sentence in sentences.of(later.memory, None))
+
+
+def _likely_revisions(
+    earlier: Match, moment: Moment, memories: Memories, weights: Linear
+) -> list[Match]:
+    """The likeliest first."""
+    likely = []
+    with memories.shard.lock:
+        if not (found := candidates(earlier, memories)):
+            return []
+        odds = np.exp(weigh(found.signals, weights))
+        for at in np.argsort(-odds)[:_MOST_CHECKED]:
+            least = _REVISES
+            if moment.kind == "question":
+                least = _REVISES_IF_ASKED
+            elif found.signals["change"][at] or found.signals["shared file"][at] == 1:
+                least = _REVISES_IF_CHANGING
+            # It is wanted only if the likelier ones will not do, so those are not its rivals.
+            if odds[at] / (1 + odds[odds <= odds[at]].sum()) < least:
+                continue
+            if later := matches.load(memories, found.probe, found.firsts[at], earlier.score, {}):
+                # Of the later memory, quote what speaks of the same things as the earlier one.
+                asked = {term: weight / 2 for term, weight in later.asked.items()}
+                asked |= earlier.asked
+                likely.append(replace(later, asked=asked, signals=earlier.signals))
+    return likely
+
+
+def candidates(earlier: Match, memories: Memories) -> Candidates | None:
+    """The later memories that resemble `earlier`, match the prompt, or change its files."""
+    shard, row, vector = memories.shard, earlier.row, memories.vector
+    own_vector = shard.vectors(np.array([row]))[0] if vector is not None else None
+    like = Probe(shard, words.terms(earlier.passage.searched), own_vector)
+    prompt = Probe(shard, earlier.asked, vector)
+    later = memories.split()[0] & (shard.time > shard.time[row])
+    files = [words.number(passages.file_term(path)) for path in passages.files(earlier.memory)]
+    editors = [rows[shard.alive[rows]] for rows in shard.postings.rows(files)]
+    pool = [like.pool(later, _POOL), prompt.pool(later, _POOL)]
+    pool += [rows[later[rows]][-_LATEST_EDITS:] for rows in editors]
+    if not len(firsts := np.unique(shard.first[np.concatenate(pool)]).astype(np.int64)):
         return None
-    vectors = shard.vectors(rows)
-    likeness, relevance = vectors @ vector, search.quick(rows, vectors)
-    shared_file = np.zeros(len(rows), np.float32)
-    for firsts in editors:
-        weight = min(1, _HOT_FILE / max(len(firsts), 1)) ** 0.5
-        shared_file = np.maximum(shared_file, np.isin(shard.first[rows], firsts) * weight)
-    best = np.argsort(-(likeness + relevance + shared_file), kind="stable")[:_DEPTH]
-    rows = rows[best]
+    rows, starts = matches.rows_of(shard, firsts)
 
-    terms = list(words.terms(hit.passage.searched))
-    weights = probe.weights(shard, terms)[0] ** 2
-    held = shard.postings.count([words.number(term) for term in terms], rows, rows + 1)
-    shared_words = weights @ held / np.sqrt(weights.sum() * (shard.length[rows] + 5) + 1e-9)
-    later = {
-        "likeness": np.where(likeness[best] == 0, 0.2 + shared_words, likeness[best]),
-        "shared words": shared_words,
-        "relevance": relevance[best],
-        "shared file": shared_file[best],
-        "change": search.has(rows, Trait.CHANGE),
-        "same session": (shard.session[rows] == shard.session[hit.row]) & bool(memory.session),
-        "chore": search.has(rows, Trait.CHORE),
+    def best(values: Floats) -> Floats:
+        return np.maximum.reduceat(values, starts)
+
+    shared_file = np.zeros(len(firsts), np.float32)
+    for each in editors:
+        weight = min(1, _HOT_FILE / max(len(each), 1)) ** 0.5
+        shared_file = np.maximum(shared_file, np.isin(firsts, each) * weight)
+    closeness, cosines = like.quick(rows), best(like.cosines(rows))
+    closest_change = best(np.where(shard.has(rows, Trait.CHANGE), closeness, 0))
+    signals = {
+        "any": np.ones(len(firsts)),
+        "likeness": cosines,
+        "usual likeness": np.full(len(firsts), np.median([*cosines, *_UNRELATED])),
+        "shared words": best(like.coverage[rows]),
+        "cosine": best(prompt.cosines(rows)),
+        "coverage": best(prompt.coverage[rows]),
+        "shared file": shared_file,
+        "change": closest_change >= best(closeness) - 0.1,
+        "same session": (shard.session[firsts] == shard.session[row]) & bool(shard.session[row]),
     }
-    later = {name: values.astype(np.float32) for name, values in later.items()}
-    said = words.terms(hit.passage.gist)
-    own = weights * [term in said for term in terms]
-    numbers = [term in said and term[0].isdigit() for term in terms]
-    repeats = (own @ held >= _REPEATS * own.sum()) & held.compress(numbers, axis=0).all(axis=0)
-    return Signals(rows, later, {"any": 1, "edits": bool(files)}, repeats & (later["change"] == 0))
-
-
-def sequel(turn: Turn, following: Turn) -> str:
-    """How the very next turn of a session overrules this one, if it does."""
-    if phrasing.objects(following.prompt) or phrasing.retracts(following.answer):
-        return "corrected"
-    return "settled" if choices.chosen(following.prompt, turn.answer) else ""
+    return Candidates(like, firsts, {n: v.astype(np.float32) for n, v in signals.items()})

@@ -31,16 +31,26 @@ class Session(Struct, kw_only=True, omit_defaults=True):
     active: float = 0.0
     turns: int = 0
     compacted: float = 0.0  # Its own turns from before then are gone from the context.
-    shown: dict[str, list[int]] = field(default_factory=dict)  # Passages, by memory.
+    shown: dict[str, list[int]] = field(default_factory=dict)  # Sentences, by memory.
+    overruled: dict[str, str] = field(default_factory=dict)  # The remarks that those came with.
+    pointed: set[str] = field(default_factory=set)  # Memories that were only pointed at.
     spent: int = 0  # Characters injected,
     last_spent: int = 0  # and those at the latest prompt.
-    recalls: int = 0
+    recalls: int = 0  # Prompts that were looked up.
     saves: int = 0
     saved: list[str] = field(default_factory=list)  # Notes that the person is yet to hear of.
     said: set[str] = field(default_factory=set)  # What is said only once in a session.
     answered: dict[str, float] = field(default_factory=dict)  # The latest events, and when.
 
     last_prompt: str = ""  # Never stored.
+
+    def note_given(self, memory: str, sentences: list[int], overruled: str) -> None:
+        if overruled:
+            self.overruled[memory] = overruled
+        if sentences:
+            self.shown[memory] = list(dict.fromkeys([*self.shown.pop(memory, []), *sentences]))
+        else:
+            self.pointed.add(memory)
 
 
 SESSION = Kind("session", Session)

@@ -13,7 +13,8 @@ _ORDINALS = {
 _PICK = re.compile(
     rf"(?:^|\bthe |\bwith |[,.] |^(?:ok|yes|yeah) )(?P<ordinal>{'|'.join(_ORDINALS)})"
     r"(?= one\b| option| approach| way\b| it is|\s*(?:[,.!]|$)| please)"
-    r"|(?:\b(?:option|number|plan|go with|go for|do|take|pick|use)\s+#?|#|^(?:(?:ok|yes|yeah)\W+)?)"
+    r"|(?:\b(?:option|number|plan|go with|go for|do|take|pick|use)\s+#?"
+    r"|^#|^(?:(?:ok|yes|yeah)\W+)?)"
     r"(?P<label>[1-5]|(?<=\s)[a-e](?=\s*(?:[,.!]|$))|^[a-e](?=\s*(?:[,.!]|$)))"
     r"\b(?![.,]\d| [a-z]+s\b)",
     re.IGNORECASE,
@@ -21,12 +22,16 @@ _PICK = re.compile(
 _OPTION = re.compile(
     r"^[#*\s-]{0,6}(?:(?:option|approach|plan) )?\(?([1-5a-e])\**[.):]\**\s", re.I | re.MULTILINE
 )
+_TURNED_DOWN = re.compile(r"(?: one| option)? (?:\w+n['’]t|\w+ not)\b", re.IGNORECASE)
 _BULLET = re.compile(r"^[-*] ", re.MULTILINE)
 
 
 def chosen(prompt: str, offer: str) -> str:
     """The text of the option in `offer` that `prompt` picks, if it picks one."""
     if not (pick := _PICK.search(prompt[:_LONGEST_PICK])):
+        return ""
+    # Several numbers answer several questions, and "option 1 won't work" picks nothing.
+    if len(_OPTION.findall(prompt)) > 1 or _TURNED_DOWN.match(prompt, pick.end()):
         return ""
     starts = [m.start() for m in _OPTION.finditer(offer)] or [
         m.start() for m in _BULLET.finditer(offer)

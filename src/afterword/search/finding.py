@@ -7,40 +7,29 @@ import numpy as np
 
 from afterword.memory import Memory, Turn
 from afterword.privacy.printable import one_line
-from afterword.search import candidates, passages, ranking, words
-from afterword.search.candidates import Search
+from afterword.search import filters, passages, weights, words
 from afterword.search.index import Index
-from afterword.search.passages import Trait
+from afterword.search.passages import Passage, Trait
+from afterword.search.probe import Probe
 from afterword.search.query import Query
-from afterword.search.ranking import Hit
 from afterword.search.shard import Floats, Mask, Rows, Shard
+from afterword.search.weights import Linear, weigh
 from afterword.vault.memories import Selection
 from afterword.vault.store import Vault
 
-# What a memory gains from the match of those around it, and from its label. benchmarks/fitting.py
-CONTEXT = {
-    "score": 0.2,
-    "match": 0.28,
-    "every word": 2.0,  # By hand: LoCoMo's questions seldom have a literal answer.
-    "note": 3.0,  # By hand too. A note is short and has no session, which is no fault.
-    "in period": 3.0,
-    "before": 0.16,
-    "after": 0.08,
-    "two before": 0.13,
-    "session": 0.5,
-    "label": 2.2,
-    "opening": 0.8,
-    "length": 0.8,
-}
+# Set by hand, since LoCoMo has no notes, and its questions seldom have a literal answer.
+GIVEN = {"every word": 2.0, "note": 3.0}
+
 _DEPTH = 100
 _SEEDS = 12  # The best memories, whose neighbours become candidates too.
-_UNRELATED = 4.0  # A match below this, with no word in common, is chance.
+_REACH = 3  # Passages on each side that stand for the memory, so that size alone is no merit.
+_UNRELATED = 0.25  # A cosine below this, with no word in common, is chance.
 _NEARLY = 0.85
 _WHOLE_CHARS = 500
 _ASKED_CHARS = 200
 
 
-class Match(NamedTuple):
+class Result(NamedTuple):
     memory: Memory
     text: str
     score: float
@@ -53,23 +42,31 @@ def find(
     selection: Selection,
     limit: int,
     files: Collection[str] = (),
-) -> list[Match]:
+) -> list[Result]:
     """The best memories, each with its matching text. With `files`, only those about one."""
     projects = vault.memories.projects() if selection.projects is None else selection.projects
-    with candidates.begin(index, index.shard(projects), Query.of(text)) as search:
-        hits, context = gather(search, _allowed(search.shard, selection, files), limit)
-        if not hits:
+    query, shard = Query.of(text), index.shard(projects)
+    vector = index.vector(query.text)
+    fitted = weights.of(weights.WORDS_ALONE if vector is None else index.model, weights.fitted())
+    with shard.lock:
+        probe = Probe(shard, words.terms(query.text), vector, query.period)
+        rows, signals = gather(probe, _allowed(shard, selection, files), limit, fitted.passage)
+        if not len(rows):
             return []
-        scores = ranking.weigh(context, CONTEXT)
-    found = (
-        (vault.memories.get(hits[at].id), at) for at in np.argsort(-scores, kind="stable")[:limit]
-    )
-    return [Match(m, _excerpt(m, hits[at]), float(scores[at])) for m, at in found if m]
+        scores = weigh(signals, fitted.result | GIVEN)
+        best = np.lexsort((-rows, -scores.round(4)))[:limit]
+        numbers = shard.n[rows[best]].tolist()
+        stored = index.read(numbers)
+    results = []
+    for n, score in zip(numbers, scores[best].tolist(), strict=True):
+        if n in stored and (memory := vault.memories.get(stored[n].memory)):
+            results.append(Result(memory, _excerpt(memory, stored[n].passage), score))
+    return results
 
 
 def story(
     vault: Vault, index: Index, files: Collection[str], selection: Selection, limit: int
-) -> list[Match]:
+) -> list[Result]:
     """The memories about any of these files, the newest first."""
     shard = index.shard(selection.projects or ())
     with shard.lock:
@@ -77,57 +74,64 @@ def story(
         numbers = shard.n[rows[np.argsort(-shard.time[rows], kind="stable")[:limit]]].tolist()
     stored = index.read(numbers)
     found = (vault.memories.get(stored[n].memory) for n in numbers if n in stored)
-    return [Match(memory, memory.text, 0.0) for memory in found if memory]
+    return [Result(memory, memory.text, 0.0) for memory in found if memory]
 
 
 def _allowed(shard: Shard, selection: Selection, files: Collection[str]) -> Mask:
-    allowed = candidates.selected(shard, selection)
+    allowed = filters.selected(shard, selection)
     if files:
-        allowed &= candidates.filed_under(shard, map(passages.file_term, files))
+        allowed &= filters.filed_under(shard, map(passages.file_term, files))
     return allowed
 
 
-def gather(search: Search, allowed: Mask, limit: int) -> tuple[list[Hit], dict[str, Floats]]:
-    """Each candidate memory's best passage, and the signals of its context."""
-    shard, depth = search.shard, _DEPTH + 3 * limit
-    pool = search.pool(allowed, 2 * depth)
-    rows = pool[np.argsort(-search.quick(pool, shard.vectors(pool)), kind="stable")]
+def gather(
+    probe: Probe, allowed: Mask, limit: int, by_passage: Linear
+) -> tuple[Rows, dict[str, Floats]]:
+    """Each candidate memory's best passage, and the signals of that and of its session."""
+    shard, depth = probe.shard, _DEPTH + 3 * limit
+    pool = probe.pool(allowed, 2 * depth)
+    rows = pool[np.argsort(-probe.quick(pool) - 0.2 * probe.in_period(pool), kind="stable")]
     seeds = shard.first[rows[:_SEEDS]]
     # Memories are counted, so that one long answer cannot crowd out the rest.
-    firsts = np.sort(np.unique(shard.first[rows], return_index=True)[1])
-    rows = np.union1d(rows[:depth], rows[firsts[:limit]])
-    order = _in_session_order(search, allowed, rows)
+    rows = np.union1d(rows[:depth], shard.one_of_each(rows)[:limit])
+    order = shard.in_session_order(rows, allowed)
     places = np.flatnonzero(np.isin(order, seeds))[:, None] + np.array([-2, -1, 1, 2])
-    neighbours = order[places[(places >= 0) & (places < len(order))]]
-    ranked = ranking.rank(search, np.union1d(rows, neighbours))
-    floor = _UNRELATED * any(probe.weights for probe in search.probes)
-    covered = search.coverage(np.array([hit.row for hit in ranked], np.int64)) > 0
-    related = [
-        hit for hit, shared in zip(ranked, covered, strict=True) if shared or hit.match > floor
-    ]
-    hits = list({hit.id: hit for hit in reversed(related)}.values())[::-1]
-    if search.query.period and hits:
-        # A time narrows the search, unless what was asked for is plainly from another.
-        dated = search.in_period(np.array([hit.row for hit in hits]))
-        inside = [hit for hit, within in zip(hits, dated, strict=True) if within]
-        if inside and max(hit.match for hit in inside) >= _NEARLY * max(hit.match for hit in hits):
-            hits = inside
-    return hits, _context(search, hits, order) if hits else {}
+    rows = np.union1d(rows, order[places[(places >= 0) & (places < len(order))]])
+    if probe.terms:
+        rows = rows[(probe.coverage[rows] > 0) | (probe.cosines(rows) > _UNRELATED)]
+    if not len(rows):
+        return rows, {}
+    matches = weigh(passage_signals(probe, rows), by_passage)
+    best = shard.one_of_each(rows[np.argsort(-matches, kind="stable")])
+    rows, matches = best, matches[rows.searchsorted(best)]
+    # A time narrows the search, unless what was asked for is plainly from another.
+    dated = probe.in_period(rows)
+    if dated.any() and matches[dated].max() >= _NEARLY * matches.max():
+        rows, matches = rows[dated], matches[dated]
+    return rows, _context(probe, rows, matches, order)
 
 
-def _in_session_order(search: Search, allowed: Mask, rows: Rows) -> Rows:
-    """The first row of every memory in the sessions of `rows`, as they followed each other."""
-    shard = search.shard
-    sessions = np.setdiff1d(shard.session[rows], [0])
-    members = np.flatnonzero(np.isin(shard.session, sessions, kind="sort") & allowed)
-    members = members[shard.first[members] == members]
-    ordered: Rows = members.take(np.lexsort((shard.time[members], shard.session[members])))
-    return ordered
+def passage_signals(probe: Probe, rows: Rows) -> dict[str, Floats]:
+    """How each passage matches, alone and with those around it."""
+    shard = probe.shard
+    starts = np.maximum(shard.first[rows], rows - _REACH)
+    ends = np.minimum(shard.end[rows], rows + _REACH + 1)
+    near = starts[:, None] + np.arange(2 * _REACH + 1)
+    around = np.unique(near[near < ends[:, None]])
+    inside = (around >= starts[:, None]) & (around < ends[:, None])
+    wholes = inside.astype(np.float32) @ shard.vectors(around)
+    wholes /= np.linalg.norm(wholes, axis=1, keepdims=True) + 1e-9
+    coverage = probe.rarity @ (probe.counts(starts, ends) > 0) / probe.total
+    return {
+        "cosine": probe.cosines(rows),
+        "coverage": probe.coverage[rows],
+        "memory cosine": probe.cosine(wholes, coverage),
+        "memory coverage": coverage,
+    }
 
 
-def _context(search: Search, hits: list[Hit], order: Rows) -> dict[str, Floats]:
-    shard = search.shard
-    rows, match = np.array([hit.row for hit in hits]), np.array([hit.match for hit in hits])
+def _context(probe: Probe, rows: Rows, match: Floats, order: Rows) -> dict[str, Floats]:
+    shard = probe.shard
     firsts, sessions = shard.first[rows].tolist(), shard.session[rows].tolist()
     matches, usual = dict(zip(firsts, match.tolist(), strict=True)), float(match.min())
     sequence, owners = order.tolist(), shard.session[order].tolist()
@@ -143,13 +147,12 @@ def _context(search: Search, hits: list[Hit], order: Rows) -> dict[str, Floats]:
         ]
 
     best = {s: m for m, s in sorted(zip(match.tolist(), sessions, strict=True)) if s}
-    labels = [words.number(passages.label_term(t)) for p in search.probes for t in p.weights]
+    labels = [words.number(passages.label_term(term)) for term in probe.terms]
     found = {
-        "score": [hit.score for hit in hits],
         "match": match,
-        "note": search.has(rows, Trait.KIND),
-        "every word": search.complete(rows),
-        "in period": search.in_period(rows),
+        "note": shard.has(rows, Trait.KIND),
+        "every word": probe.complete(rows),
+        "in period": probe.in_period(rows),
         "before": beside(-1),
         "after": beside(1),
         "two before": beside(-2),
@@ -161,9 +164,9 @@ def _context(search: Search, hits: list[Hit], order: Rows) -> dict[str, Floats]:
     return {name: np.asarray(values, np.float32) for name, values in found.items()}
 
 
-def _excerpt(memory: Memory, hit: Hit) -> str:
+def _excerpt(memory: Memory, passage: Passage) -> str:
     if len(memory.text) <= _WHOLE_CHARS:
         return memory.text
-    if isinstance(memory, Turn) and memory.prompt and hit.passage.source != "prompt":
-        return f"{one_line(memory.prompt, _ASKED_CHARS)}\n\n{hit.passage.text}"
-    return hit.passage.text
+    if isinstance(memory, Turn) and memory.prompt and passage.source != "prompt":
+        return f"{one_line(memory.prompt, _ASKED_CHARS)}\n\n{passage.text}"
+    return passage.text

@@ -16,7 +16,8 @@ import numpy as np
 from afterword.memory import Memory, make_id
 from afterword.search import passages, words
 from afterword.search.encoder import Encoder
-from afterword.search.passages import Passage
+from afterword.search.model import reads
+from afterword.search.passages import Passage, Trait
 from afterword.search.shard import Entry, Floats, Shard
 from afterword.vault.database import Database
 
@@ -31,7 +32,6 @@ _decode = msgspec.json.Decoder(Passage).decode
 class Stored(NamedTuple):
     memory: str
     passage: Passage
-    tokens: bytes
 
 
 def tag(text: str) -> int:
@@ -56,27 +56,30 @@ class Index:
         with self._changing, self._db.transaction(durable=False):
             yield
 
+    def vector(self, text: str) -> Floats | None:
+        """None where the model is not loaded, or cannot read the text."""
+        encoder = self.encoder
+        return encoder.encode(text) if encoder and reads(self.model, text) else None
+
     def put(self, memory: Memory, previous: Memory | None) -> list[int]:
         """Index a memory by its words. Returns the passages that still lack vectors."""
         cut = passages.split(memory, previous)
         with self.transaction():
             old = self._db.rows(
-                """SELECT body, vector, tokens FROM passages CROSS JOIN entries USING (n)
+                """SELECT body, vector FROM passages CROSS JOIN entries USING (n)
                    WHERE passages.memory = ? AND model = ?""",
                 *(memory.id, self._model),
             )
-            known = {_decode(body): (vector, tokens) for body, vector, tokens in old}
+            known = {_decode(body): vector for body, vector in old}
             self.remove(memory.id)
             entries = [
-                self._insert(memory, passage, *known.get(passage, (b"", b"")), first=not at)
+                self._insert(memory, passage, known.get(passage, b""), first=not at)
                 for at, passage in enumerate(cut)
             ]
             self._db.on_commit(partial(self._mirror, memory.project, entries))
         return [entry.n for entry in entries if not entry.vector]
 
-    def _insert(
-        self, memory: Memory, passage: Passage, vector: bytes, tokens: bytes, *, first: bool
-    ) -> Entry:
+    def _insert(self, memory: Memory, passage: Passage, vector: bytes, *, first: bool) -> Entry:
         terms = [words.number(term) for term in passages.terms(memory, passage, first=first)]
         traits = passages.traits(memory, passage)
         values = tag(memory.id), tag(memory.session), memory.time, traits
@@ -86,7 +89,8 @@ class Index:
             *(memory.project, *values, packed, self._model if vector else 0, vector),
         )
         body = msgspec.json.encode(passage).decode()
-        self._db.change("INSERT INTO passages VALUES (?, ?, ?, ?)", n, memory.id, body, tokens)
+        # The last column is unused. Release 0.1.0 kept a vector for each token there.
+        self._db.change("INSERT INTO passages VALUES (?, ?, ?, x'')", n, memory.id, body)
         return Entry(n, *values, packed, vector)
 
     def remove(self, id: str) -> None:
@@ -100,14 +104,13 @@ class Index:
         with self._changing:
             self.model, self._model, self.encoder, self._shards = model, tag(model), None, {}
 
-    def embed(self, model: str, encoded: dict[int, tuple[bytes, bytes]]) -> None:
+    def embed(self, model: str, encoded: dict[int, bytes]) -> None:
         with self.transaction():
             if model != self.model:
                 return
-            for n, (vector, tokens) in encoded.items():
+            for n, vector in encoded.items():
                 sql = "UPDATE entries SET model = ?, vector = ? WHERE n = ?"
                 self._db.change(sql, self._model, vector, n)
-                self._db.change("UPDATE passages SET tokens = ? WHERE n = ?", tokens, n)
             self._db.on_commit(partial(self._mirror_vectors, encoded))
 
     def unembedded(self) -> list[tuple[float, int]]:
@@ -120,6 +123,12 @@ class Index:
                  WHERE passages.memory = ? AND model != ?"""
         return [n for (n,) in self._db.rows(sql, id, self._model)]
 
+    def is_outdated(self, id: str) -> bool:
+        """Whether another version of `passages.py` derived this memory's terms and traits."""
+        sql = """SELECT 1 FROM passages CROSS JOIN entries USING (n)
+                 WHERE passages.memory = ? AND traits & ? != ?"""
+        return bool(self._db.value(sql, id, Trait.VERSION.value, passages.VERSION << 24))
+
     def to_embed(self, numbers: Sequence[int]) -> dict[int, Passage]:
         sql = """SELECT n, body FROM json_each(?) CROSS JOIN passages ON n = value
                  CROSS JOIN entries USING (n) WHERE model != ?"""
@@ -128,9 +137,9 @@ class Index:
 
     def read(self, numbers: Sequence[int]) -> dict[int, Stored]:
         """Without those that were removed meanwhile."""
-        sql = "SELECT n, memory, body, tokens FROM json_each(?) CROSS JOIN passages ON n = value"
+        sql = "SELECT n, memory, body FROM json_each(?) CROSS JOIN passages ON n = value"
         rows = self._db.rows(sql, json.dumps(numbers))
-        return {n: Stored(memory, _decode(body), tokens) for n, memory, body, tokens in rows}
+        return {n: Stored(memory, _decode(body)) for n, memory, body in rows}
 
     def first_vectors(self, ids: Sequence[str]) -> Floats:
         """Of each memory's first passage, at unit length. Zeroes where there is none yet."""
@@ -199,8 +208,8 @@ class Index:
             with shard.lock:
                 shard.remove(numbers)
 
-    def _mirror_vectors(self, encoded: dict[int, tuple[bytes, bytes]]) -> None:
+    def _mirror_vectors(self, encoded: dict[int, bytes]) -> None:
         for shard in self._shards.values():
             with shard.lock:
-                for n, (vector, _) in encoded.items():
+                for n, vector in encoded.items():
                     shard.embed(n, vector)

@@ -10,6 +10,8 @@ from afterword.settings import DEFAULT_MODEL
 _REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _GRAPHS = "onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx"
 _TOKENIZER = "tokenizer.json"
+_LAST_LATIN = "\u024f"
+_OTHER_SCRIPTS = 0.25  # The share of such letters that a text may have.
 
 
 class ModelFiles(NamedTuple):
@@ -19,6 +21,14 @@ class ModelFiles(NamedTuple):
 
 def is_folder(name: str) -> bool:
     return name.startswith(("/", "~"))
+
+
+def reads(name: str, text: str) -> bool:
+    """The default model knows the Latin script. To it, all texts in another one are alike."""
+    if name != DEFAULT_MODEL or text.isascii():
+        return True
+    letters = [char for char in text if char.isalpha()]
+    return sum(char > _LAST_LATIN for char in letters) <= _OTHER_SCRIPTS * len(letters)
 
 
 def locate(name: str, cache: Path) -> ModelFiles | None:

@@ -11,7 +11,9 @@ from afterword.memory import Memory, Note, NoteKind, Plain, Turn, describe
 from afterword.privacy.printable import one_line
 from afterword.search import choices, phrasing, words
 
-# benchmarks/recall.py
+# Raise this with any change to passages, terms or traits, and vaults derive them again.
+VERSION = 1
+
 PASSAGE_CHARS = 300
 HEADING_CHARS = 100
 
@@ -23,22 +25,20 @@ _SENTENCE = re.compile(
 )
 _LABEL = re.compile(r"([\w-]{2,30}(?: [\w-]{2,30})?): ")
 _MOST_FILES = 50
-_MERE_CHARS = 40
+_MERE_CHARS = 40  # A shorter answer may be a mere "Noted.", and then the prompt said it all.
 
 
 class Trait(IntFlag):
-    """What a search needs to know of a passage without reading it."""
+    """What a search needs to know of a passage without reading it. Vaults store these bits."""
 
     KIND = 0b111  # The place of its memory's kind in `KINDS`.
-    PERSONAL = 1 << 3
     OPEN = 1 << 4  # Its turn has not ended.
-    CHORE = 1 << 5  # It reports on an everyday order.
     CHANGE = 1 << 6  # It says that something is different now.
-    RULE = 1 << 7  # It says what must or must not be.
-    DIRECTIVE = 1 << 8  # The person laid a rule down in its turn.
     EDITS = 1 << 9  # Its turn changed files.
+    PROMPT = 1 << 10  # It is a part of a prompt.
     HOST = 0xFF << 16  # A hash of its host's name.
-    SAYING = 0x7FFFFFFF << 32  # A hash of its terms, which repetitions share.
+    VERSION = 0xFF << 24  # That of this module, when it was derived. It was 0 in release 0.1.0.
+    SAYING = 0x7FFFFFFF << 32  # A hash of its text, which repetitions share.
 
 
 class Passage(Plain, frozen=True):
@@ -50,34 +50,37 @@ class Passage(Plain, frozen=True):
     def searched(self) -> str:
         return f"{self.heading}\n{self.text}" if self.heading else self.text
 
-    @property
-    def gist(self) -> str:
-        """The text, unless it is a mere "Noted." and the prompt said it all."""
-        return self.searched if len(self.text) < _MERE_CHARS else self.text
-
 
 def split(memory: Memory, previous: Memory | None) -> list[Passage]:
     if isinstance(memory, Note):
         names = [entity.name for entity in memory.entities if entity.name not in memory.text]
-        heading = one_line(", ".join(names), HEADING_CHARS)
-        return [Passage("note", text, heading) for text in pieces(memory.text)]
+        about = one_line(", ".join(names), HEADING_CHARS)
+        return [Passage("note", text, about) for text in pieces(memory.text)]
     return list(dict.fromkeys(_of_turn(memory, previous if isinstance(previous, Turn) else None)))
 
 
+def heading(memory: Memory, previous: Memory | None) -> str:
+    """What a turn was about: its prompt's start, after the one before if it only said "yes"."""
+    if not isinstance(memory, Turn):
+        return ""
+    asked = one_line(memory.prompt, HEADING_CHARS)
+    if not (isinstance(previous, Turn) and memory.answer):
+        return asked
+    if phrasing.is_assent(memory.prompt) or choices.chosen(memory.prompt, previous.answer):
+        return f"{one_line(previous.prompt, HEADING_CHARS)} … {asked}"
+    return asked
+
+
 def _of_turn(turn: Turn, previous: Turn | None) -> Iterator[Passage]:
-    heading = asked = one_line(turn.prompt, HEADING_CHARS)
-    if previous and turn.answer:
-        choice = choices.chosen(turn.prompt, previous.answer)
-        if choice or phrasing.is_assent(turn.prompt):
-            heading = f"{one_line(previous.prompt, HEADING_CHARS)} … {asked}"
-        if choice:
-            yield Passage("choice", one_line(choice, 2 * PASSAGE_CHARS), heading)
-    if not turn.answer or asked != one_line(turn.prompt, 2 * HEADING_CHARS):
+    about = heading(turn, previous)
+    if previous and turn.answer and (choice := choices.chosen(turn.prompt, previous.answer)):
+        yield Passage("choice", one_line(choice, 2 * PASSAGE_CHARS), about)
+    if not turn.answer or len(one_line(turn.prompt, 2 * HEADING_CHARS)) > HEADING_CHARS:
         yield from (Passage("prompt", text) for text in pieces(turn.prompt))
-    yield from (Passage("answer", text, heading) for text in pieces(turn.answer))
+    yield from (Passage("answer", text, about) for text in pieces(turn.answer))
     for finding in turn.findings:
-        yield from (Passage("finding", text, heading) for text in pieces(finding))
-    yield from (Passage("outcome", describe(outcome), heading) for outcome in turn.outcomes)
+        yield from (Passage("finding", text, about) for text in pieces(finding))
+    yield from (Passage("outcome", describe(outcome), about) for outcome in turn.outcomes)
 
 
 def pieces(text: str, size: int = PASSAGE_CHARS) -> list[str]:
@@ -149,26 +152,20 @@ def label_term(term: str) -> str:
 
 
 def traits(memory: Memory, passage: Passage) -> int:
-    saying = words.number(" ".join(sorted(words.terms(passage.gist)))) << 32 & Trait.SAYING.value
-    found = saying | host_trait(memory.host)
-    flags = {
-        Trait.CHANGE: phrasing.tells_of_change(passage.searched),
-        Trait.RULE: phrasing.states_rule(passage.searched),
-    }
+    said = passage.searched if len(passage.text) < _MERE_CHARS else passage.text
+    saying = words.number(" ".join(said.casefold().split())) << 32 & Trait.SAYING.value
+    found = saying | VERSION << 24 | host_trait(memory.host)
+    if phrasing.tells_of_change(passage.searched):
+        found |= Trait.CHANGE.value
     if isinstance(memory, Note):
-        found |= KINDS.index(memory.note_kind)
-        flags[Trait.PERSONAL] = memory.personal
-    else:
-        ended = memory.answer or memory.interrupted or memory.outcomes or memory.findings
-        flags |= {
-            Trait.OPEN: not ended,
-            Trait.CHORE: passage.source == "answer"
-            and not any(flags.values())
-            and phrasing.is_chore(passage.heading),
-            Trait.DIRECTIVE: phrasing.directs(memory.prompt),
-            Trait.EDITS: bool(memory.files),
-        }
-    return found | sum(trait.value for trait, holds in flags.items() if holds)
+        return found | KINDS.index(memory.note_kind)
+    if not (memory.answer or memory.interrupted or memory.outcomes or memory.findings):
+        found |= Trait.OPEN.value
+    if memory.files:
+        found |= Trait.EDITS.value
+    if passage.source == "prompt":
+        found |= Trait.PROMPT.value
+    return found
 
 
 def host_trait(host: str) -> int:

@@ -59,13 +59,13 @@ _REFERRING = _terms(
     chose pick picked problem issue catch downside wrong exactly mean earlier originally time
     remind remember different"""
 )
+_OBJECTING = _terms("actually always said told meant rather help fix undo revert scratch fail")
 _ASKING = re.compile(
     r"(?:^|[.!:,;]\s|\b(?:and|so|but|again|btw|me|remember|know)\s)\s*"
     r"(?:what|which|why|how|where|when|who)(?:'?s)?\b"
-    r"|^(?:did|do|does|is|are|was|were|have|has|should|remind)\s(?!it\b|that\b|the same\b)",
+    r"|^(?:did|do|does|is|are|was|were|have|has|should|remind)\s(?!it\b|that\b|the same\b|not\b)",
     re.IGNORECASE,
 )
-_WANTS_KNOWLEDGE = re.compile(r"\b(?:how (?:do|did|should|to|are|is)|why|which|where|who)\b", re.I)
 _POINTING = re.compile(
     r"^(?:and|but|so|also|ok|what about|how about|same)\b"
     r"|\b(?:it|its|that|those|them|they|there|these|this|the same)\b",
@@ -84,36 +84,62 @@ _RULING = _Cues(
     "always never must don't dont only rule policy convention decided agreed",
     "from now on,from here on,has to,have to,do not,instead of,rather than",
 )
-_REPORTING = _Cues(
-    "test tests suite pass passes passed green commit commits committed",
-    "i ran,i checked,i tested,i added,i updated,i changed,i also,i have,i did,i read,i started,"
-    "i began,i left",
+_CONCLUDING = _Cues(
+    """because cause caused reason fix fixed fixes now decided chose instead remaining left next
+    always never must""",
+    "so that,due to,rather than,not yet",
 )
-_DIRECTING = re.compile(r"\b(?:always|never|must|from now on|going forward)\b", re.IGNORECASE)
+_GOING_ON = re.compile(r"\W*(?:continue|proceed|go on|go ahead|keep going|carry on|next)\b", re.I)
+_ORDERING = re.compile(r"\W*(?:\w{2,4}\W+)?(?:can|could|would|will) (?:you|u)\b", re.I)
 _RECOLLECTING = re.compile(
-    r"\b(?:we|our|ours|us|did|didn'?t|(?:wh\w+|how) (?:was|were)"
-    r"|again|usual|remind|before|last time)\b",
+    r"\b(?:(?:did|didn'?t|had|have|haven'?t) (?:we|i)|(?:wh\w+|how) (?:was|were|did|do we)|our"
+    r"|we (?:decided|agreed|chose|picked|discussed|said|used?|did|had)"
+    r"|again|usual|remind|remember|recall|earlier|before|previously|last time)\b",
     re.IGNORECASE,
+)
+_ERROR = re.compile(
+    r"\bTraceback\b|\w(?:Error|Exception)\b|\b(?:[Ee]rror|fatal|panic)[:\[]|\b(?:ERROR|FAILED|FAIL)\b"
+    r"|\bErrno\b"
 )
 _TEXTBOOK = re.compile(
     r"\b(?:differences? between|vs|versus|in general|what(?: is|'?s) an?|pros and cons)\b",
     re.IGNORECASE,
 )
-_OBJECTING = re.compile(
-    r"^\W*(?:(?:no+|nope|nah)\b(?! (?:need|problem|worries|rush|idea|thanks))|wrong\b|wait\b"
-    r"|actually\b|not (?:that|quite|like)\b|(?:undo|revert) (?:that|it)\b|hold on\b|still\b)"
-    r"|\b(?:that(?:'?s| is) (?:not|wrong|incorrect)|i (?:said|told you|meant)|scratch that"
-    r"|(?:did|does|do)(?: not|n'?t) (?:help|fix|work)|still (?:fail|break|broken|happen|crash))",
+_REJECTING = re.compile(
+    r"^\W*(?:(?:no+|nope|nah)\s*(?:[,.!:—-]|$)|wrong\b|not (?:that|quite|like)\b"
+    r"|(?:undo|revert) (?:that|it)\b)"
+    r"|\b(?:that(?:'?s| is) (?:not (?:right|it|what|true|correct)|wrong|incorrect)|scratch that"
+    r"|(?:that|it|this) (?:did|does)(?: not|n'?t) (?:help|fix|work)"
+    r"|still (?:fail|break|broken|happen|crash))",
+    re.IGNORECASE,
+)
+_RECONSIDERING = re.compile(r"^\W*(?:actually|wait|hold on)\b|\bi (?:said|told you|meant)\b", re.I)
+_REPLACING = _Cues("not no don't dont never instead rather wrong", "go back")
+_ADDING = _Cues("also too additionally forget", "as well")
+_DECLINING = re.compile(
+    r"\W*(?:no+|nope|nah)\W+(?:(?:that|it)(?:['’]?s| is) (?:fine|ok|good|all|enough|great)"
+    r"|all good|looks good|thank|go ahead|leave it)",
     re.IGNORECASE,
 )
 _RETRACTING = re.compile(
-    r"\b(?:I was (?:wrong|mistaken)|my (?:earlier |first |previous |last )?(?:guess|theory|mistake"
-    r"|diagnosis|hypothesis)|(?:was|is)(?: not|n't) the (?:cause|problem|culprit)|red herring"
-    r"|(?:real|actual) (?:cause|problem|culprit)|rules? (?:that|it) out|turn(?:s|ed) out"
-    r"|you(?:'re| are) right|correction(?=:))\b",
+    r"\b(?:I was (?:wrong|mistaken)|my (?:earlier|first|previous|last) (?:guess|theory|diagnosis"
+    r"|hypothesis)|(?:was|is)(?: not|n't) the (?:cause|problem|culprit)|red herring"
+    r"|(?:real|actual) (?:cause|problem|culprit)|correction(?=:))\b",
     re.IGNORECASE,
 )
-_EVERYDAY = _ASSENT | _CHORES | _REFERRING
+_PLEASANTRY = re.compile(
+    r"^(?:(?:understood|noted|got it|ok(?:ay)?|alright|all right|sure|of course|agreed|will do|done"
+    r"|all done|perfect|great|excellent|awesome|good|nice|absolutely|exactly|ah|thanks|sorry"
+    r"|you(?:['’]re| are) (?:\w+ )?(?:right|correct|welcome)"
+    r"|(?:good|great|excellent|fair) (?:catch|point|question|call|idea|news))"
+    r"\s*(?:[.!,:—–]+|-\s|$)\s*)+",
+    re.IGNORECASE,
+)
+_CHATTER = re.compile(
+    r"(?:now,? )?let me\b|would you like\b|(?:do you )?want me to\b|shall i\b|feel free\b"
+    r"|if you(?:['’]d)? (?:want|like)\b|here(?:['’]s| is) (?:a |the |what )[\w'’ ]{0,30}:$",
+    re.IGNORECASE,
+)
 _OPENING_CHARS = 300
 _LONGEST_SMALL_TALK = 200
 
@@ -125,7 +151,7 @@ def is_assent(prompt: str) -> bool:
 
 def is_chore(prompt: str) -> bool:
     """ "run the tests and push": an everyday order that names nothing particular."""
-    if len(prompt) > _LONGEST_SMALL_TALK or _WANTS_KNOWLEDGE.search(prompt):
+    if len(prompt) > _LONGEST_SMALL_TALK or is_question(prompt):
         return False
     return not particulars(prompt)
 
@@ -134,12 +160,20 @@ def particulars(prompt: str) -> set[str]:
     return {term for term in words.terms(prompt) - _ASSENT - _CHORES if not _is_count(term)}
 
 
+def subject(text: str) -> set[str]:
+    """Its terms, without those that speak of the conversation itself."""
+    return words.terms(text) - _REFERRING - _ASSENT - _OBJECTING
+
+
 def _is_count(term: str) -> bool:
     return term.isdigit() and len(term) <= 2
 
 
 def is_question(prompt: str) -> bool:
-    return prompt.rstrip().endswith(("?", "？")) or bool(_ASKING.search(prompt[:_OPENING_CHARS]))
+    """ "Can you push?" is an order."""
+    if _ASKING.search(prompt[:_OPENING_CHARS]):
+        return True
+    return prompt.rstrip().endswith(("?", "？", "؟")) and not _ORDERING.match(prompt)
 
 
 def leans_on_context(prompt: str) -> bool:
@@ -158,14 +192,18 @@ def states_rule(text: str) -> bool:
     return _RULING.search(text)
 
 
-def reports_work(text: str) -> bool:
-    """It tells what was done, as in "I ran the tests", rather than what is so."""
-    return _REPORTING.search(text)
+def concludes(text: str) -> bool:
+    """It gives a cause, a fix, a decision, a reason or what is left."""
+    return _CONCLUDING.search(text)
 
 
-def directs(prompt: str) -> bool:
-    """The person lays down a standing rule."""
-    return bool(_DIRECTING.search(prompt[: 2 * _OPENING_CHARS]))
+def goes_on(prompt: str) -> bool:
+    """ "Continue with the next phase": whatever it names is in the agent's view."""
+    return bool(_GOING_ON.match(prompt))
+
+
+def shows_error(text: str) -> bool:
+    return bool(_ERROR.search(text))
 
 
 def recollects(prompt: str) -> bool:
@@ -179,8 +217,14 @@ def is_textbook(prompt: str) -> bool:
 
 
 def objects(prompt: str) -> bool:
-    """The person corrects the answer before, as in "no, we use pnpm here"."""
-    return bool(_OBJECTING.search(prompt[:_OPENING_CHARS]))
+    """The person speaks against what was just said or done, as in "no, we use pnpm here"."""
+    start = prompt[:_OPENING_CHARS]
+    if _DECLINING.match(start):
+        return False
+    if _REJECTING.search(start):
+        return True
+    reconsiders = bool(_RECONSIDERING.search(start))
+    return reconsiders and _REPLACING.search(start) and not _ADDING.search(start)
 
 
 def retracts(answer: str) -> bool:
@@ -188,5 +232,12 @@ def retracts(answer: str) -> bool:
     return bool(_RETRACTING.search(answer[: 2 * _OPENING_CHARS]))
 
 
-def is_everyday(term: str) -> bool:
-    return term in _EVERYDAY
+def acknowledges(answer: str) -> bool:
+    """ "Understood." and no more."""
+    return bool(_PLEASANTRY.fullmatch(answer.strip()))
+
+
+def without_filler(sentence: str) -> str:
+    """An agent's sentence without its "Understood." Nothing is left of "Let me check"."""
+    rest = _PLEASANTRY.sub("", sentence)
+    return "" if _CHATTER.match(rest) else rest

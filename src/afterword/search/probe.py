@@ -1,85 +1,86 @@
-"""One segment of a query, set against one shard."""
+"""A query's terms and vector, set against one shard. Its user holds the shard's lock."""
+
+import math
+from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from afterword.search import phrasing, words
-from afterword.search.encoder import Encoding
+from afterword.search import words
+from afterword.search.dates import Period
 from afterword.search.shard import Floats, Mask, Rows, Shard, largest
 
-# All from benchmarks/recall.py.
 _PRIOR_PASSAGES = 200  # In a young vault every word is rare, and these temper that.
-_EVERYDAY_WEIGHT = 0.5
-_COVERAGE_DAMPING = 0.5  # One matching word is less proof than five.
-_MOST_TERMS = 40
-# Without a vector, what coverage says about the two similarities: a floor and a slope.
-_COSINE_GUESS = 0.17, 0.6
-_MAXSIM_GUESS = 0.3, 0.55
-
-
-def weights(shard: Shard, terms: list[str]) -> tuple[Floats, Rows]:
-    """How telling each term is here, from 0 to 1, and how many passages hold it."""
-    numbers = [words.number(term) for term in terms]
-    counts = shard.postings.count(numbers, np.zeros(1), np.array([shard.size]))[:, 0]
-    total = shard.size + _PRIOR_PASSAGES
-    rarity = np.log(total / (counts + 0.5)) / np.log(2 * total)
-    everyday = [_EVERYDAY_WEIGHT if phrasing.is_everyday(term) else 1 for term in terms]
-    return (rarity * everyday).astype(np.float32), counts
+_DAMPING = 0.5  # One matching word is less proof than five.
+_MOST_TERMS = 80
+_COSINE_GUESS = 0.17, 0.6  # What coverage says where there is no vector: a floor and a slope.
+_QUICK_COVERAGE = 0.5
 
 
 class Probe:
-    def __init__(self, shard: Shard, text: str, encoding: Encoding | None) -> None:
-        self.shard, self.encoding = shard, encoding
-        terms = sorted(words.terms(text))
-        worth, _ = weights(shard, terms)
-        self.weights = dict(
-            sorted(zip(terms, worth.tolist(), strict=True), key=lambda t: -t[1])[:_MOST_TERMS]
-        )
-        self._numbers = [words.number(term) for term in self.weights]
-        self._shares = np.array([*self.weights.values()], np.float32)
-        self._shares /= _COVERAGE_DAMPING + self._shares.sum()
-        self.most_coverage = float(self._shares.sum())
+    def __init__(
+        self,
+        shard: Shard,
+        terms: Iterable[str],
+        vector: Floats | None,
+        period: Period | None = None,
+    ) -> None:
+        self.shard, self.vector, self.period = shard, vector, period
+        self.terms = sorted(terms)
+        numbers = np.array([words.number(term) for term in self.terms], np.int64)
+        counts = shard.postings.count(numbers.tolist(), np.zeros(1), np.array([shard.size]))[:, 0]
+        passages = shard.size + _PRIOR_PASSAGES
+        rarity = (np.log(passages / (counts + 0.5)) / np.log(2 * passages)).astype(np.float32)
+        known = np.flatnonzero(counts)
+        kept = known[np.argsort(-rarity[known], kind="stable")[:_MOST_TERMS]]
+        self._numbers = numbers[kept].tolist()
+
+        self.rarity: Floats = rarity[kept]  # Of each term that the shard has, from 0 to 1.
+        self.weights = dict(zip([self.terms[at] for at in kept], self.rarity.tolist(), strict=True))
+        self.total = _DAMPING + float(rarity[counts == 0].sum() + self.rarity.sum())
         self.coverage = np.zeros(shard.size, np.float32)  # The share of the terms in each row.
-        for share, rows in zip(self._shares, shard.postings.rows(self._numbers), strict=True):
-            self.coverage[rows] += share
-        self.token_weights = self._weigh_tokens(words.split(text))
+        for weight, rows in zip(self.rarity, shard.postings.rows(self._numbers), strict=True):
+            self.coverage[rows] += weight / self.total
 
     def pool(self, allowed: Mask, limit: int) -> Rows:
-        """The rows that are closest in words, and those that are closest in meaning."""
-        by_words = largest(self.coverage * allowed, limit)
-        if not self.encoding:
-            return by_words
-        return np.concatenate([by_words, self.shard.nearest(self.encoding.vector, allowed, limit)])
+        """The rows that are closest in words and in meaning, of all times and of the period."""
+        masks = [allowed]
+        if self.period:
+            times = self.shard.time
+            masks.append(allowed & (times >= self.period.since) & (times < self.period.until))
+        parts = [largest(self.coverage * mask, limit) for mask in masks]
+        if self.vector is not None:
+            parts += [self.shard.nearest(self.vector, mask, limit) for mask in masks]
+        return np.unique(np.concatenate(parts))
 
     def cosine(self, vectors: Floats, coverage: Floats) -> Floats:
         guess: Floats = _COSINE_GUESS[0] + _COSINE_GUESS[1] * coverage
-        if not self.encoding or not vectors.size:
+        if self.vector is None or not vectors.size:
             return guess
-        cosines = vectors @ self.encoding.vector
+        cosines = vectors @ self.vector
         return np.where(cosines == 0, guess, cosines)
 
-    def maxsim(self, closest: NDArray[np.float32], coverage: Floats) -> Floats:
-        """`closest` holds, by passage, each token's best cosine; NaN for one without vectors."""
-        guess = _MAXSIM_GUESS[0] + _MAXSIM_GUESS[1] * coverage
-        if not closest.size:
-            return guess
-        means = closest @ self.token_weights
-        return np.where(np.isnan(means), guess, means)
+    def cosines(self, rows: Rows) -> Floats:
+        return self.cosine(self.shard.vectors(rows), self.coverage[rows])
 
-    def coverage_of(self, starts: Rows, ends: Rows) -> Floats:
-        """The share of the terms in each range of rows."""
-        held = self.shard.postings.count(self._numbers, starts, ends) > 0
-        shares: Floats = self._shares @ held.astype(np.float32)
-        return shares
+    def quick(self, rows: Rows) -> Floats:
+        """A first score, by which to choose the rows that deserve a closer one."""
+        score: Floats = self.cosines(rows) + _QUICK_COVERAGE * self.coverage[rows]
+        return score
 
-    def _weigh_tokens(self, text: list[str]) -> Floats:
-        if not self.encoding or not len(self.encoding.words):
-            return np.zeros(0, np.float32)
-        origin = self.encoding.words
-        by_word = [
-            max((self.weights.get(term, 0.0) for term in words.word_terms(word)), default=0.0)
-            for word in text[: origin[-1] + 1]
-        ]
-        # A word in many pieces counts for more than one in a single piece, but not many times more.
-        shares = np.array(by_word)[origin] / np.sqrt(np.bincount(origin)[origin])
-        return np.asarray(shares / (shares.sum() + 1e-9), np.float32)
+    def counts(self, starts: Rows, ends: Rows) -> Rows:
+        """For each term of `weights` and each range of rows, how many of those rows hold it."""
+        return self.shard.postings.count(self._numbers, starts, ends)
+
+    def counts_in(self, firsts: Rows) -> Rows:
+        """The same for whole memories."""
+        return self.counts(firsts, self.shard.end[firsts].astype(np.int64))
+
+    def complete(self, rows: Rows) -> Mask:
+        """Whether each has every term."""
+        most = (self.total - _DAMPING) / self.total
+        found: Mask = np.isclose(self.coverage[rows], most, atol=1e-4)
+        return found
+
+    def in_period(self, rows: Rows) -> Mask:
+        since, until = self.period or (math.inf, math.inf)
+        return (self.shard.time[rows] >= since) & (self.shard.time[rows] < until)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from afterword.search.passages import Trait
 from afterword.search.postings import Postings
 
 Rows = NDArray[np.int64]
@@ -36,6 +37,7 @@ class Shard:
     traits: Rows
     alive: Mask
     embedded: Mask
+    starts: Mask  # It is its memory's first row.
     first: NDArray[np.int32]  # The row at which this row's memory starts,
     end: NDArray[np.int32]  # and the one after its last.
     length: NDArray[np.int16]  # In terms.
@@ -49,6 +51,7 @@ class Shard:
         columns = _COLUMNS | {
             "alive": "?",
             "embedded": "?",
+            "starts": "?",
             "first": "i4",
             "end": "i4",
             "length": "i2",
@@ -70,6 +73,7 @@ class Shard:
         self.alive[start:] = True
         firsts = np.flatnonzero(np.diff(self.memory[start:], prepend=-1))
         counts = np.diff(firsts, append=len(entries))
+        self.starts[firsts + start] = True
         self.first[start:] = np.repeat(firsts + start, counts)
         self.end[start:] = np.repeat(firsts + start + counts, counts)
         self.length[start:] = [len(terms) // 4 for terms in columns["terms"]]
@@ -99,11 +103,29 @@ class Shard:
         vectors /= np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-9)[..., None]
         return vectors
 
+    def has(self, rows: Rows, trait: Trait) -> Mask:
+        found: Mask = self.traits[rows] & trait.value != 0
+        return found
+
+    def one_of_each(self, rows: Rows) -> Rows:
+        """Of these rows, the one that comes first for each memory, in the order given."""
+        chosen: Rows = rows[np.sort(np.unique(self.first[rows], return_index=True)[1])]
+        return chosen
+
+    def in_session_order(self, rows: Rows, allowed: Mask) -> Rows:
+        """The first row of every memory in the sessions of `rows`, as they followed each other."""
+        starts = np.flatnonzero(self.starts & allowed)
+        members = starts[np.isin(self.session[starts], np.setdiff1d(self.session[rows], [0]))]
+        ordered: Rows = members.take(np.lexsort((self.time[members], self.session[members])))
+        return ordered
+
     def centre(self) -> tuple[int, Floats]:
         """The sum of a sample of the vectors, with its size: what passages here tend to say."""
         if self._centre is None:
             rows = np.flatnonzero(self.embedded & self.alive)
             sample = rows[:: len(rows) // _CENTRE_ROWS + 1]
+            sayings = self.traits[sample] & Trait.SAYING.value  # Repetitions count once.
+            sample = sample[np.unique(sayings, return_index=True)[1]]
             self._centre = len(sample), self.vectors(sample).sum(axis=0)
         return self._centre
 

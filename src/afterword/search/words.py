@@ -20,11 +20,17 @@ STOP_WORDS = frozenset(
     """.split()
 )
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
-UNSPACED = re.compile(f"[{_UNSPACED}]+")
-_NAME = re.compile(r"\w+(?:[-.]\w+)*")
-_PART = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+")
-_MARKS = re.compile("[\u0300-\u036f'’]")
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai and Lao, Burmese, Khmer,
+    "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af]+"  # Japanese, Chinese and Korean.
+)
+_SIGN = re.compile(r"[^\w.-]")
+_NAME = re.compile(r"[^ .-]+(?:[-.][^ .-]+)*")
+_PART = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\dA-Z_.-]+|[A-Z]|\d+")
+# What writers often leave out: accents, Hebrew and Arabic vowel points, joiners and apostrophes.
+_OPTIONAL = re.compile(
+    "[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670\u200c\u200d\ufe0f'’]"
+)
 _LONGEST_WORD = 200
 
 
@@ -35,7 +41,7 @@ def terms(text: str) -> set[str]:
 def split(text: str) -> list[str]:
     """At white space, and around runs of the scripts that are written without it."""
     if not text.isascii():
-        text = UNSPACED.sub(lambda run: f" {' '.join(_overlapping(run[0]))} ", text)
+        text = _UNSPACED.sub(lambda run: f" {' '.join(_overlapping(run[0]))} ", text)
     return [word[:_LONGEST_WORD] for word in text.split()]
 
 
@@ -46,18 +52,25 @@ def _overlapping(run: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def word_terms(word: str) -> frozenset[str]:
-    if UNSPACED.match(word):
+    if _UNSPACED.match(word):
         # Pairs of characters find words and phrases without a dictionary.
         return frozenset(map("".join, pairwise(word))) or frozenset(word)
     found: set[str] = set()
-    for name in _NAME.findall(_MARKS.sub("", unicodedata.normalize("NFKD", word))):
+    plain = _OPTIONAL.sub("", unicodedata.normalize("NFKD", word))
+    for name in _NAME.findall(_SIGN.sub(_keep_mark, plain)):
         pieces = name.split(".")
         for whole in {name, *pieces}:
             parts = [part.casefold() for part in _PART.findall(whole)]
-            found.update(stem(p) for p in parts if p not in STOP_WORDS and len(p) > 1 - p.isdigit())
+            telling = (part for part in parts if len(part) > 1 or part.isdigit())
+            found.update(stem(part) for part in telling if part not in STOP_WORDS)
             if len(parts) > 1:
                 found.add(stem("".join(parts)))
     return frozenset(found)
+
+
+def _keep_mark(sign: re.Match[str]) -> str:
+    """Many scripts write vowels or tones as combining marks, which `\\w` does not match."""
+    return sign[0] if unicodedata.category(sign[0]).startswith("M") else " "
 
 
 @lru_cache(maxsize=20_000)

@@ -94,6 +94,12 @@ class Memories:
         rows = self._db.stream(sql, *(after or ("", -math.inf, "")), limit)
         return (_decode(body) for (body,) in rows)
 
+    def next_by_id(self, after: str) -> Memory | None:
+        """For going through all current memories, a few at a time."""
+        sql = "SELECT body FROM memories WHERE id > ? AND current ORDER BY id LIMIT 1"
+        body = self._db.value(sql, after)
+        return _decode(body) if body else None
+
     def beside(self, memory: Memory, *, later: bool) -> Memory | None:
         """The turn just before or after this one in its session."""
         sign, order = (">", "ASC") if later else ("<", "DESC")

@@ -7,10 +7,9 @@ from afterword.daemon.replies.exchange import Exchange
 from afterword.memory import SHORT_ID, Reply
 from afterword.notes import marks
 from afterword.privacy.printable import one_line, printable
-from afterword.recall import file_notes, frame, lessons
+from afterword.recall import file_notes, frame, lessons, sentences
 from afterword.recall.bearings import Bearings
 from afterword.recall.frame import Excerpt
-from afterword.search import passages
 
 # The hook waits half a second.
 _DERIVING_SECONDS = 0.1
@@ -63,13 +62,10 @@ def _notes(exchange: Exchange) -> None:
             continue
         if bearings.rulebook.says_all(note.text):
             continue
-        cut = passages.split(note, None)
         names = {path.rpartition("/")[2] for path in paths}
-        naming = sorted(
-            range(len(cut)), key=lambda n: not any(name in cut[n].text for name in names)
-        )
-        numbers = tuple(sorted(naming[:_MOST_PASSAGES]))
-        excerpt = Excerpt(note, tuple(cut[n] for n in numbers), numbers, bearings.of(note).remarks)
+        said = sentences.of(note, None)
+        said.sort(key=lambda sentence: not any(name in sentence.text for name in names))
+        excerpt = Excerpt(note, tuple(said[:_MOST_PASSAGES]), bearings.of(note).remarks)
         if (size := len(frame.line(excerpt)) + 1) <= room:  # The rest come with the next edit.
             excerpts.append(excerpt)
             room -= size

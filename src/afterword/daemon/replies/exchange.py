@@ -90,8 +90,7 @@ class Exchange:
                 session.said |= self._once
                 session.spent += len(reply.context)
                 for excerpt in reversed(self.excerpts):  # The best ends up as the latest.
-                    earlier = session.shown.pop(excerpt.memory.id, [])
-                    session.shown[excerpt.memory.id] = sorted({*earlier, *excerpt.numbers})
+                    session.note_given(excerpt.memory.id, excerpt.numbers, excerpt.overruled)
             if self.event.kind == "prompt":
                 session.last_spent = len(reply.context) * printed
         if self.event.kind == "end":

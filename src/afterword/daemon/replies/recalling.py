@@ -6,8 +6,8 @@ from afterword.capture import gaps
 from afterword.daemon.replies.exchange import Exchange
 from afterword.memory import Reply
 from afterword.privacy.wishes import wish
-from afterword.recall import choosing, compaction, frame, handoff, log
-from afterword.recall.choosing import Choice
+from afterword.recall import compaction, frame, handoff, log, moment, pipeline
+from afterword.recall.pipeline import Choice
 
 # Counted from the hook's start, which waits two seconds.
 _PREPARE_SECONDS = 1.6
@@ -36,6 +36,7 @@ def _after_compaction(exchange: Exchange) -> None:
     budget = core.settings.prompt_budget * (core.settings.recall != "off")
     restored = compaction.restore(core.vault, session, budget)
     session.shown, session.spent, session.compacted = {}, 0, exchange.event.time
+    session.pointed, session.overruled = set(), {}
     exchange.inject(restored)
 
 
@@ -46,7 +47,7 @@ def _at_prompt(exchange: Exchange) -> None:
     prompt = core.gate.clean(event.text)
     choice = _choose(exchange, prompt)
     exchange.inject(list(choice.excerpts))
-    choosing.remember(exchange.session, prompt)
+    moment.remember(exchange.session, prompt, looked_up=not choice.skipped)
     if not choice.skipped and not core.index.encoder and core.models.problem:
         message = f"Afterword recalls by words alone. {core.models.problem}"
         exchange.say(Reply(message=message), once="words alone")
@@ -66,8 +67,9 @@ def _choose(exchange: Exchange, prompt: str) -> Choice:
     left = exchange.started + _PREPARE_SECONDS - time.monotonic()
     core.catch_up(min(left, _WARM_PREPARE_SECONDS) if core.index.encoder else left)
     deadline = exchange.started + _RECALL_SECONDS
-    choice = choosing.choose(
+    choice = pipeline.recall(
         core.vault, core.index, prompt, exchange.place, session, budget, deadline
     )
-    session.recalls += not choice.skipped
+    if not exchange.has_tools and choice.excerpts and not choice.excerpts[0].sentences:
+        return Choice(passed_over=(*choice.taken, *choice.passed_over))  # It could not look.
     return choice

@@ -11,7 +11,7 @@ from afterword.privacy.printable import printable
 from afterword.protocol.memories import Detail, Filter, List, Read, Search, Summary
 from afterword.recall import corrections
 from afterword.search import dates, finding
-from afterword.search.finding import Match
+from afterword.search.finding import Result
 from afterword.search.passages import KINDS
 from afterword.vault.memories import Selection
 
@@ -47,15 +47,15 @@ def _names(call: Call, file: str) -> set[str]:
     return call.bearings.checkout.names_of(os.path.relpath(path, root))
 
 
-def _corrections_first(call: Call, matches: list[Match], chosen: Selection) -> list[Match]:
-    by_id, ordered = {match.memory.id: match for match in matches}, dict[str, Match]()
+def _corrections_first(call: Call, matches: list[Result], chosen: Selection) -> list[Result]:
+    by_id, ordered = {match.memory.id: match for match in matches}, dict[str, Result]()
     for match in matches:
         chain = [match]
         while len(chain) <= _MOST_CORRECTIONS:
             later = corrections.by_person(call.vault, chain[-1].memory)
             if not later or later.time >= chosen.until:
                 break
-            chain.append(by_id.get(later.id) or Match(later, later.text, match.score))
+            chain.append(by_id.get(later.id) or Result(later, later.text, match.score))
         for each in reversed(chain):
             ordered.setdefault(each.memory.id, each)
     return list(ordered.values())

@@ -4,7 +4,7 @@ from afterword import limits
 from afterword.daemon.requests.call import Call, handler
 from afterword.memory import Event
 from afterword.protocol.recall import ListRecalls, Recall, TryPrompt
-from afterword.recall import choosing, log
+from afterword.recall import log, pipeline
 from afterword.recall.session import Session
 
 
@@ -24,5 +24,5 @@ def try_prompt(call: Call, request: TryPrompt) -> Recall:
     core, prompt = call.core, call.core.gate.clean(request.prompt)
     event = Event(kind="prompt", host="", session="", time=time.time(), cwd="", place=call.place)
     session, budget = Session(host="", id="trial"), core.settings.prompt_budget
-    choice = choosing.choose(core.vault, core.index, prompt, call.place, session, budget)
+    choice = pipeline.recall(core.vault, core.index, prompt, call.place, session, budget)
     return log.entry(event, prompt, choice)

@@ -1,0 +1,160 @@
+"""The real histories with their labels, and how a replay of them is scored.
+
+The text is other people's, so it is read from a folder outside this repository.
+`data/real/README.md` describes the labels.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from afterword.recall.frame import POINTER
+
+LABELS = Path(__file__).parent / "data" / "real"
+FITTED = (
+    *("specstory", "chef", "gryag"),
+    *("agentv", "cee", "cipherbox", "entire", "forge", "insights"),
+)
+ASIDE = ("chkit", "lockcode")  # Never fitted on, and never read.
+
+_FRAMING = re.compile(r"</?afterword-memory>|Quoted history:")
+
+Key = tuple[int, int]  # A turn's session, and its number there.
+
+
+class Need(NamedTuple):
+    kind: str
+    sources: frozenset[Key]
+    expect: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class History:
+    name: str
+    turns: dict[Key, dict]  # In order of time, and in the shape of a recall set's.
+    needs: dict[Key, Need]
+    no_help: frozenset[Key]
+
+    @property
+    def openers(self) -> set[Key]:
+        firsts = {}
+        for key in self.turns:
+            firsts.setdefault(key[0], key)
+        return set(firsts.values())
+
+
+class Given(NamedTuple):
+    """What one prompt's agent was given."""
+
+    recalled: str = ""
+    other: str = ""  # The brief before it, and any reminder.
+
+    @property
+    def lines(self) -> list[str]:
+        return [line for line in self.recalled.splitlines() if not _FRAMING.match(line)]
+
+    @property
+    def quotes(self) -> bool:
+        """Whether it holds more than pointers."""
+        return any(POINTER not in line for line in self.lines)
+
+
+def load(folder: Path, name: str) -> History:
+    turns, when = {}, datetime.fromtimestamp(0, UTC)
+    for turn in _lines(folder / f"{name}.jsonl"):
+        # Some exports give all of a session's turns one time.
+        when = max(datetime.fromisoformat(turn["time"]), when + timedelta(seconds=1))
+        session = f"{name}-{turn['session']}"
+        turns[turn["session"], turn["n"]] = turn | {
+            "id": f"{session}-{turn['n']}",
+            "session": session,
+            "project": name,
+            "host": "codex",
+            "time": when.isoformat(),
+            "tools": [],
+        }
+    labels = [label for label in _lines(folder / "labels.jsonl") if label["name"] == name]
+    if (LABELS / f"{name}.jsonl").exists():
+        for label in _lines(LABELS / f"{name}.jsonl"):
+            spans = label.get("expect", ())
+            expect = [turns[s, n][field][start:end] for s, n, field, start, end in spans]
+            labels.append(label | {"expect": expect})
+    needs, no_help = {}, set()
+    for label in labels:
+        key = label["session"], label["n"]
+        if label["label"] == "need":
+            sources = frozenset(map(tuple, label["sources"]))
+            needs[key] = Need(label["kind"], sources, tuple(label["expect"]))
+        elif label["label"] == "no-help":
+            no_help.add(key)
+    return History(name, turns, needs, frozenset(no_help))
+
+
+def _lines(path: Path) -> list[dict]:
+    with path.open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+def holds(text: str, strings: tuple[str, ...]) -> bool:
+    """Case, the marks of Markdown and runs of white space are ignored."""
+    plain = _plain(text)
+    return any(_plain(string) in plain for string in strings)
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.sub(r"[*_`]", "", text).casefold().split())
+
+
+@dataclass
+class Score:
+    """Each list has one value for each prompt or session that it counts."""
+
+    delivered: list[bool]
+    silent_later: list[bool]
+    unquoted_first: list[bool]
+    characters: list[int]
+
+    HEADINGS = (
+        "Fact delivered",
+        "Silent later",
+        "No quotation at first",
+        "Characters a session",
+    )
+
+    def cells(self) -> list[str]:
+        shares = self.delivered, self.silent_later, self.unquoted_first
+        return [*(f"{100 * _mean(each):.0f}%" for each in shares), f"{_mean(self.characters):,.0f}"]
+
+    def sizes(self) -> list[str]:
+        return [
+            f"{len(self.delivered)} needs",
+            f"{len(self.silent_later)} prompts",
+            f"{len(self.unquoted_first)} prompts",
+            f"{len(self.characters)} sessions",
+        ]
+
+
+def _mean(values: list) -> float:
+    return sum(values) / len(values) if values else float("nan")
+
+
+def score(replays: list[tuple[History, dict[Key, Given]]]) -> Score:
+    """A need is met by anything that its session was given up to then. Rules are not counted."""
+    total = Score([], [], [], [])
+    for history, given in replays:
+        seen: dict[int, str] = {}
+        openers = history.openers
+        for key in history.turns:
+            session, now = key[0], given[key]
+            seen[session] = seen.get(session, "") + now.other + now.recalled
+            if (need := history.needs.get(key)) and need.kind != "rule":
+                total.delivered.append(holds(seen[session], need.expect))
+            elif key in history.no_help and key in openers:
+                total.unquoted_first.append(not now.quotes)
+            elif key in history.no_help:
+                total.silent_later.append(not now.recalled)
+        total.characters += map(len, seen.values())
+    return total

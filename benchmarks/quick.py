@@ -1,0 +1,91 @@
+"""Replaying in this process. A history is indexed once, and then revealed a turn at a time.
+
+It leaves out what only the daemon adds: the brief, the reminder, the handoff and marks on files.
+"""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from afterword.privacy.gate import Gate
+from afterword.recall.session import Session
+from afterword.search.index import Index, tag
+from afterword.search.shard import Entry, Shard
+from benchmarks import bench
+from benchmarks.histories import Given, History, Key
+from benchmarks.machine import isolate
+from tests.support.world import CACHE
+
+_VECTORS = CACHE / "vectors.npz"
+
+
+class _StagedIndex(Index):
+    staged = Shard()
+
+    def shard(self, projects, deadline=None):
+        return self.staged
+
+
+class Stage(bench.Bench):
+    """A vault of which recall sees only the turns that have been revealed."""
+
+    def __init__(self, folder: Path, turns: list[dict]) -> None:
+        super().__init__(folder, encoder=bench.shared_encoder())
+        self.add(turns, _redactor())
+        self.index = _StagedIndex(self.vault.db, self.index.model)
+        self._entries: dict[int, list[Entry]] = {}
+        sql = "SELECT n, memory, session, time, traits, terms, vector FROM entries ORDER BY n"
+        for entry in map(Entry._make, self.vault.db.rows(sql)):
+            self._entries.setdefault(entry.memory, []).append(entry)
+        self.use_model(True)
+
+    def use_model(self, wanted: bool) -> None:
+        self.index.encoder = bench.shared_encoder() if wanted else None
+
+    def reset(self, turns: Iterable[dict] = ()) -> None:
+        self.index.staged = Shard()
+        self.reveal(turns)
+
+    def reveal(self, turns: Iterable[dict]) -> None:
+        tags = (tag(bench.turn_id(turn)) for turn in turns)
+        self.index.staged.add([entry for each in tags for entry in self._entries.get(each, ())])
+
+    def replay(self, history: History) -> dict[Key, Given]:
+        given, sessions = {}, {}
+        self.reset()
+        for key, turn in history.turns.items():
+            session = sessions.setdefault(key[0], Session(host="codex", id=turn["session"]))
+            given[key] = Given(self.give(history.name, turn["prompt"], session))
+            self.reveal([turn])
+        return given
+
+
+@cache
+def _redactor() -> Gate:
+    return Gate()
+
+
+@contextmanager
+def stages() -> Iterator[Callable[[list[dict]], Stage]]:
+    """Makes stages that last until the end. Vectors, but no text, are kept for the next run."""
+    isolate()
+    known = bench.shared_encoder().known
+    if _VECTORS.exists():
+        with np.load(_VECTORS) as kept:
+            known.update(zip(kept["keys"].tolist(), kept["vectors"], strict=True))
+    with tempfile.TemporaryDirectory() as root, ExitStack() as stack:
+
+        def make(turns: list[dict]) -> Stage:
+            stage = Stage(Path(tempfile.mkdtemp(dir=root)), turns)
+            stack.enter_context(stage)
+            return stage
+
+        try:
+            yield make
+        finally:
+            if known:
+                np.savez(_VECTORS, keys=list(known), vectors=list(known.values()))

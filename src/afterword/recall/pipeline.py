@@ -1,0 +1,115 @@
+"""From a prompt to the few excerpts that are worth giving, with a reason for each."""
+
+import math
+import time
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from afterword.memory import PERSONAL, Memory, Place
+from afterword.privacy.printable import one_line
+from afterword.protocol.recall import Verdict
+from afterword.recall import frame, gate, matches, packing, sifting
+from afterword.recall.bearings import GIT_SECONDS, Bearings
+from afterword.recall.frame import Excerpt
+from afterword.recall.matches import Match, Memories
+from afterword.recall.moment import read_moment
+from afterword.recall.revisions import with_revisions
+from afterword.recall.session import Session
+from afterword.recall.sifting import Refusal
+from afterword.search import weights
+from afterword.search.index import Index
+from afterword.search.weights import Weights
+from afterword.vault.store import Vault
+
+# benchmarks/real.py
+_MOST_LATER = 1  # In the middle of a session, a second one almost never helps.
+_LATER_SHARE = 0.6
+
+_LOGGED_CHARS = 120
+_NO_ROOM = "it matches, but not well enough for the room that there is"
+
+
+class Choice(NamedTuple):
+    excerpts: tuple[Excerpt, ...] = ()
+    taken: tuple[Verdict, ...] = ()
+    passed_over: tuple[Verdict, ...] = ()
+    skipped: str = ""  # Why nothing was looked up.
+
+
+def recall(
+    vault: Vault,
+    index: Index,
+    prompt: str,
+    place: Place,
+    session: Session,
+    budget: int,
+    deadline: float = math.inf,
+    fitted: Mapping[str, Weights] | None = None,
+) -> Choice:
+    moment = read_moment(prompt, session)
+    if not moment.wants_memory:
+        return Choice(skipped=moment.reason)
+    shard = index.shard([*vault.projects.group(place.project), PERSONAL], deadline)
+    seconds = min(GIT_SECONDS, deadline - time.monotonic())
+    bearings = Bearings(vault, place, session.id if session.turns > 1 else "", seconds)
+    # Past the deadline, a prompt is matched by its words alone.
+    vector = index.vector(moment.query.text) if time.monotonic() < deadline else None
+    memories = Memories(vault, index, shard, session, vector, bearings.package)
+    model = weights.WORDS_ALONE if vector is None else index.model
+    by = weights.of(model, fitted or weights.fitted())
+
+    found, refused = sifting.eligible(matches.search(moment, memories, by.rank), moment, memories)
+    if not found:
+        return _choice([], [], refused, "")
+    ruling = gate.rule(moment, gate.signals(moment, found), by.gates)
+    if ruling.action == "nothing":
+        return _choice([], [], [*(Refusal(match, ruling.reason) for match in found), *refused], "")
+
+    def is_eligible(memory: Memory) -> bool:
+        return not sifting.ineligible(memory, moment, vault)
+
+    found = with_revisions(found, moment, memories, bearings, by.revision, is_eligible)
+    near, behind = sifting.near_the_best(found, moment, bearings)
+    offers = sifting.offers(near, moment, memories, bearings.rulebook, by.sentence)
+    most = packing.MOST_MEMORIES if moment.is_receptive else _MOST_LATER
+    chosen, unwanted = packing.choose(offers, bearings, most)
+    if ruling.action == "point":
+        excerpts = packing.point(chosen, session, budget)
+    else:
+        share = 1 if moment.is_receptive else _LATER_SHARE
+        excerpts = packing.pack(chosen, bearings, budget, share)
+    return _choice(
+        excerpts,
+        [*near, *(offer.match for offer in chosen)],
+        [*behind, *unwanted, *refused],
+        ruling.reason,
+    )
+
+
+def _choice(
+    excerpts: list[Excerpt], found: list[Match], refused: list[Refusal], reason: str
+) -> Choice:
+    by_id = {match.memory.id: match for match in found}
+    taken = []
+    for excerpt in excerpts:
+        match = by_id.pop(excerpt.memory.id)
+        taken.append(_verdict(match, match.reason or reason, frame.glimpse(excerpt)))
+    left = {id: Refusal(match, _NO_ROOM) for id, match in by_id.items()}
+    left |= {refusal.match.memory.id: refusal for refusal in refused}
+    for excerpt in excerpts:  # A note that is far behind may still stand for its turn.
+        left.pop(excerpt.memory.id, None)
+    passed_over = [
+        _verdict(match, why, _best_passage(match))
+        for match, why in sorted(left.values(), key=lambda refusal: -refusal.match.score)
+    ]
+    return Choice(tuple(excerpts), tuple(taken), tuple(passed_over))
+
+
+def _best_passage(match: Match) -> str:
+    if not match.closeness:
+        return match.memory.text
+    return max(match.closeness, key=match.closeness.__getitem__).searched
+
+
+def _verdict(match: Match, reason: str, text: str) -> Verdict:
+    return Verdict(match.memory.id, reason, round(match.score, 1), one_line(text, _LOGGED_CHARS))

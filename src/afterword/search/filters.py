@@ -1,0 +1,35 @@
+"""Narrowing a shard to the rows that a search may return."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from afterword.search import passages, words
+from afterword.search.index import tag
+from afterword.search.passages import KINDS, Trait
+from afterword.search.shard import Mask, Shard
+from afterword.vault.memories import Selection
+
+
+def filed_under(shard: Shard, terms: Iterable[str]) -> Mask:
+    """Every row of the memories that have one of these terms."""
+    mask = np.zeros(shard.size, bool)
+    for rows in shard.postings.rows([words.number(term) for term in terms]):
+        mask[shard.first[rows]] = True
+    whole: Mask = mask[shard.first]
+    return whole
+
+
+def selected(shard: Shard, selection: Selection) -> Mask:
+    mask = shard.alive.copy()
+    if math.isfinite(selection.since) or math.isfinite(selection.until):
+        mask &= (shard.time >= selection.since) & (shard.time < selection.until)
+    if selection.kind:
+        kinds = shard.traits & Trait.KIND.value
+        mask &= kinds != 0 if selection.kind == "note" else kinds == KINDS.index(selection.kind)
+    if selection.host:
+        mask &= (shard.traits & Trait.HOST.value) == passages.host_trait(selection.host)
+    if selection.session:
+        mask &= shard.session == tag(selection.session)
+    return mask

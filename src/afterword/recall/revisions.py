@@ -24,7 +24,7 @@ from afterword.search.weights import Linear, weigh
 # The chance from which a later memory counts as a revision. benchmarks/questions.py
 _REVISES = 0.45
 _REVISES_IF_CHANGING = 0.15  # It speaks of a change, or changed the same file.
-_REVISES_IF_ASKED = 0.05  # The person asks about the past, and must not get half of it.
+_REVISES_IF_ASKED = 0.05  # For the best answer to a question about the past.
 
 _MOST_CHECKED = 3
 _NEAR = 2.0  # Matches that are further below the best are seldom given.
@@ -50,7 +50,8 @@ def with_revisions(
         if not waiting:
             break
         earlier = waiting.pop(0)
-        likely = _likely_revisions(earlier, moment, memories, weights)
+        is_asked = moment.kind == "question" and earlier is found[0]
+        likely = _likely_revisions(earlier, is_asked, memories, weights)
         usable = (m for m in likely if is_eligible(m.memory) and _can_revise(m, earlier, bearings))
         if not (later := next(usable, None)):
             continue
@@ -95,7 +96,7 @@ def _can_revise(later: Match, earlier: Match, bearings: Bearings) -> bool:
 
 
 def _likely_revisions(
-    earlier: Match, moment: Moment, memories: Memories, weights: Linear
+    earlier: Match, is_asked: bool, memories: Memories, weights: Linear
 ) -> list[Match]:
     """The likeliest first."""
     likely = []
@@ -105,7 +106,7 @@ def _likely_revisions(
         odds = np.exp(weigh(found.signals, weights))
         for at in np.argsort(-odds)[:_MOST_CHECKED]:
             least = _REVISES
-            if moment.kind == "question":
+            if is_asked:
                 least = _REVISES_IF_ASKED
             elif found.signals["change"][at] or found.signals["shared file"][at] == 1:
                 least = _REVISES_IF_CHANGING

@@ -2,7 +2,7 @@
 
 from afterword.memory import SHORT_ID, Note
 from afterword.notes import marks
-from afterword.recall import corrections, frame, sentences, sifting
+from afterword.recall import corrections, frame, offers, sentences
 from afterword.recall.frame import Excerpt
 from afterword.recall.session import Session
 from afterword.search import passages
@@ -21,7 +21,7 @@ def restore(vault: Vault, session: Session, budget: int) -> list[Excerpt]:
             or (isinstance(memory, Note) and marks.replaced_by(vault, memory))
         ):
             continue
-        previous = sifting.turn_before(vault, memory)
+        previous = offers.turn_before(vault, memory)
         said = sentences.of(memory, previous)
         if not (quoted := tuple(said[number] for number in numbers if number < len(said))):
             continue

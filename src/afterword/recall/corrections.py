@@ -8,7 +8,7 @@ from afterword.vault.store import Vault
 CORRECTED = "corrected"
 
 _OPENING_CHARS = 300
-_AGREEING_CHARS = 160
+AGREEING_CHARS = 160  # An answer this short may be no more than "I will".
 
 
 def sequel(vault: Vault, memory: Memory) -> tuple[Turn, str] | None:
@@ -53,7 +53,7 @@ def _only_agrees(turn: Turn) -> bool:
     """The person gave an instruction, so there is no claim of the agent's to object to."""
     if statements.rules_in(turn.prompt):
         return True
-    is_brief = len(turn.answer) <= _AGREEING_CHARS and not turn.files
+    is_brief = len(turn.answer) <= AGREEING_CHARS and not turn.files
     return is_brief and not phrasing.is_question(turn.prompt)
 
 

@@ -11,9 +11,10 @@ from afterword.privacy.printable import one_line
 from afterword.recall import frame
 from afterword.recall.bearings import Bearings
 from afterword.recall.frame import Excerpt
+from afterword.recall.offers import SHOWN, Offer
 from afterword.recall.sentences import Sentence
 from afterword.recall.session import Session
-from afterword.recall.sifting import SHOWN, Offer, Refusal
+from afterword.recall.sifting import Refusal
 from afterword.search import passages, phrasing
 
 # benchmarks/real.py

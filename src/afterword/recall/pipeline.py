@@ -8,7 +8,7 @@ from typing import NamedTuple
 from afterword.memory import PERSONAL, Memory, Place
 from afterword.privacy.printable import one_line
 from afterword.protocol.recall import Verdict
-from afterword.recall import frame, gate, matches, packing, sifting
+from afterword.recall import frame, gate, matches, offers, packing, sifting
 from afterword.recall.bearings import GIT_SECONDS, Bearings
 from afterword.recall.frame import Excerpt
 from afterword.recall.matches import Match, Memories
@@ -70,9 +70,9 @@ def recall(
 
     found = with_revisions(found, moment, memories, bearings, by.revision, is_eligible)
     near, behind = sifting.near_the_best(found, moment, bearings)
-    offers = sifting.offers(near, moment, memories, bearings.rulebook, by.sentence)
+    offered = offers.of(near, moment, memories, bearings.rulebook, by.sentence)
     most = packing.MOST_MEMORIES if moment.is_receptive else _MOST_LATER
-    chosen, unwanted = packing.choose(offers, bearings, most)
+    chosen, unwanted = packing.choose(offered, bearings, most)
     if ruling.action == "point":
         excerpts = packing.point(chosen, session, budget)
     else:

@@ -11,8 +11,9 @@ from afterword.search.index import Index, tag
 from afterword.search.probe import Probe
 from afterword.search.query import Query
 from afterword.search.weights import Linear, Weights
-from benchmarks import bench, linear, locomo, quick, sets
-from benchmarks.linear import Example
+from benchmarks import bench, locomo, quick, sets
+from benchmarks.fitting import linear
+from benchmarks.fitting.linear import Example
 
 Asked = tuple[str, str, set[str]]  # A project, a query, and the ids that answer it.
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from afterword.search import model
 from afterword.settings import DEFAULT_MODEL
-from tests.support.world import CACHE, PROGRAM, World
+from harness.world import CACHE, PROGRAM, World
 
 PACKAGES = 50
 FILES_A_FOLDER = 25

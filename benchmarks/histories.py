@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from afterword.recall.frame import POINTER
 
-LABELS = Path(__file__).parent / "data" / "real"
+LABELS = Path(__file__).parent / "labels"
 FITTED = (
     *("specstory", "chef", "gryag"),
     *("agentv", "cee", "cipherbox", "entire", "forge", "insights"),

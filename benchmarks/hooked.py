@@ -9,11 +9,12 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from afterword import transport
 from afterword.privacy.echo import CLOSING
+from afterword.system import locks
+from afterword.system.paths import PACKAGE
 from benchmarks.histories import Given, History, Key
-from benchmarks.machine import machine
-from tests.support.world import World, eventually
+from harness.machine import machine
+from harness.world import World, eventually
 
 _CLOCK = Path(__file__).with_name("clock.py")
 
@@ -66,9 +67,9 @@ class _Clock:
 def _own_clock(world: World) -> Iterator[_Clock]:
     """Has the launcher and a daemon run by `clock.py`."""
     clock, launcher = _Clock(world.root / "clock"), world.paths.launcher
-    lock, (pipe, writer) = transport.claim(world.paths), os.pipe()
+    lock, (pipe, writer) = locks.claim(world.paths), os.pipe()
     os.close(writer)
-    main = f"{transport.PACKAGE}/daemon/__main__.py"
+    main = f"{PACKAGE}/daemon/__main__.py"
     daemon = subprocess.Popen(
         [sys.executable, "-P", "-X", "utf8", _CLOCK, clock.file, main, str(lock), str(pipe)],
         env=world.env | world.paths.environment(),
@@ -77,7 +78,7 @@ def _own_clock(world: World) -> Iterator[_Clock]:
     os.close(lock)
     os.close(pipe)
     try:
-        eventually(lambda: transport.holder(world.paths))
+        eventually(lambda: locks.holder(world.paths))
         world.settle()
         script = launcher.read_text()
         assert 'utf8 "$hook"' in script

@@ -14,10 +14,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from afterword.protocol.memories import Search
-from benchmarks import filler
-from benchmarks.machine import machine
-from tests.support.transcripts import Rollout
-from tests.support.world import PROGRAM
+from harness import filler
+from harness.machine import machine
+from harness.transcripts import Rollout
+from harness.world import PROGRAM
 
 TURNS_A_SESSION = 20
 IDLE_PROMPTS = 100

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from afterword.memory import make_id
 from afterword.protocol.memories import Search
 from benchmarks import peers
-from benchmarks.machine import machine, replay, table
+from harness.machine import machine, replay, table
 
 
 class Question(NamedTuple):

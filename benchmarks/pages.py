@@ -20,10 +20,11 @@ from urllib.parse import urlencode
 
 from afterword.memory import Entity
 from afterword.protocol.notes import Remember, Statement
-from benchmarks import filler, speed
-from benchmarks.machine import table
-from tests.support.site import serving, visitor
-from tests.support.world import World, eventually
+from benchmarks import speed
+from harness import filler
+from harness.machine import table
+from harness.site import serving, visitor
+from harness.world import World, eventually
 
 TARGET_MS = 200
 RUNS = 9

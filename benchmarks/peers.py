@@ -12,9 +12,10 @@ import numpy as np
 
 from afterword.memory import Place, Turn
 from afterword.privacy.printable import one_line
-from afterword.search import passages, words
+from afterword.search import passages
 from afterword.settings import Settings
-from benchmarks import bench
+from afterword.text import splits, words
+from harness import bench
 
 _CHUNK_CHARS = 400  # With its heading, a chunk fits the encoder, and three fit the budget.
 _RESULTS = 20
@@ -37,7 +38,7 @@ def chunks(turn: dict) -> list[str]:
     """A short turn whole, and a long one in pieces that each start with its prompt."""
     tools = [f"$ {tool['command']}\n{tool['output']}" for tool in turn["tools"]]
     whole = "\n".join(filter(None, [turn["prompt"], turn["answer"], *tools]))
-    first, *rest = passages.pieces(whole, _CHUNK_CHARS) or [whole]
+    first, *rest = splits.pieces(whole, _CHUNK_CHARS) or [whole]
     return [first, *(f"{one_line(turn['prompt'], 80)}\n{piece}" for piece in rest)]
 
 

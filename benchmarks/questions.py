@@ -8,9 +8,10 @@ Needs the dependency group `benchmarks`.
 import argparse
 from pathlib import Path
 
-from benchmarks import locomo, peers, sets
-from benchmarks.machine import isolate, machine, replay, table
-from benchmarks.sets import RecallSet, Score
+from benchmarks import locomo, peers
+from harness import sets
+from harness.machine import isolate, machine, replay, table
+from harness.sets import RecallSet, Score
 
 SILENCE = 90  # A peer's best threshold is the one with the most hits at this silence.
 

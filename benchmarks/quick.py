@@ -12,13 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from afterword.privacy.gate import Gate
-from afterword.recall.session import Session
 from afterword.search.index import Index, tag
 from afterword.search.shard import Entry, Shard
-from benchmarks import bench
 from benchmarks.histories import Given, History, Key
-from benchmarks.machine import isolate
-from tests.support.world import CACHE
+from harness import bench
+from harness.machine import isolate
+from harness.world import CACHE
 
 _VECTORS = CACHE / "vectors.npz"
 
@@ -55,11 +54,10 @@ class Stage(bench.Bench):
         self.index.staged.add([entry for each in tags for entry in self._entries.get(each, ())])
 
     def replay(self, history: History) -> dict[Key, Given]:
-        given, sessions = {}, {}
+        given, self.sessions = {}, {}
         self.reset()
         for key, turn in history.turns.items():
-            session = sessions.setdefault(key[0], Session(host="codex", id=turn["session"]))
-            given[key] = Given(self.give(history.name, turn["prompt"], session))
+            given[key] = Given(self.give(history.name, turn["prompt"], turn["session"]))
             self.reveal([turn])
         return given
 

@@ -2,7 +2,7 @@
 
     python -m benchmarks.real FOLDER [--quick] [--only NAME ...] [--no-peers] [--sample FILE]
 
-FOLDER has the histories; `data/real/README.md` says where they come from. --quick replays in this
+FOLDER has the histories; `labels/README.md` says where they come from. --quick replays in this
 process, and leaves out the histories that are kept aside. Needs the dependency group `benchmarks`.
 """
 
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks import histories, hooked, peers, quick
 from benchmarks.histories import Given, History, Key, Score
-from benchmarks.machine import table
+from harness.machine import table
 
 SILENT_LATER, UNQUOTED_FIRST = 0.92, 0.6  # What a peer's thresholds are set to give.
 SAMPLE = 150

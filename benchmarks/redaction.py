@@ -5,25 +5,10 @@ Run from the repository's root: python -m benchmarks.redaction [--seeds N] [--la
 
 import argparse
 import time
-from pathlib import Path
 
 from afterword.privacy.secrets import Redactor
-from benchmarks import redaction_corpus as corpus
-
-HISTORY = Path(__file__).parent / "data" / "coding" / "history.jsonl"
-
-# Each starts a match that never ends, or holds as many candidates as will fit.
-HOSTILE = {
-    "one word": "a",
-    "digits": "4111 ",
-    "names": "token=",
-    "sentences": "password for a ",
-    "open quotes": 'secret="',
-    "URLs": "://a:",
-    "commands": "curl mysql ",
-    "JWT starts": "eyJ",
-    "key headers": "-----BEGIN PRIVATE" + " KEY-----\n",
-}
+from harness import redaction_corpus as corpus
+from harness.redaction_corpus import HISTORY, HOSTILE
 
 
 def report_accuracy(redactor: Redactor, seeds: int, verbose: bool) -> None:

@@ -8,10 +8,10 @@ import time
 from itertools import count
 
 from afterword.protocol.memories import Search
-from benchmarks import filler
 from benchmarks.importing import write_history
-from benchmarks.machine import machine
-from tests.support.world import eventually
+from harness import filler
+from harness.machine import machine
+from harness.world import eventually
 
 TURNS_A_STEP = 1_000
 QUERIES = 50

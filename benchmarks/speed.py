@@ -25,16 +25,16 @@ from statistics import median, quantiles
 from mcp import Client, StdioServerParameters
 
 from afterword.capture.intake import Intake
-from afterword.git import identity
 from afterword.privacy.gate import Gate
+from afterword.repo import identity
 from afterword.search import model
 from afterword.search.encoder import Encoder
 from afterword.search.shard import Floats
 from afterword.settings import Settings
 from afterword.vault import keys
-from benchmarks import bench, filler, sets
-from benchmarks.machine import machine, replay, settle, table
-from tests.support.world import PROGRAM, World
+from harness import bench, filler, sets
+from harness.machine import machine, replay, settle, table
+from harness.world import PROGRAM, World
 
 REMOTE = "https://example.com/acme/breakwater.git"
 RUNS = 100

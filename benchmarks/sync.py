@@ -21,18 +21,18 @@ from afterword.errors import AfterwordError
 from afterword.protocol.memories import Search
 from afterword.protocol.notes import Remember
 from afterword.protocol.records import AddRecords, Portable, ReadRecords
-from afterword.protocol.syncing import Choose
+from afterword.protocol.sync import Choose
 from afterword.search import model
 from afterword.settings import DEFAULT_MODEL
-from afterword.sync.remote import Remote
-from afterword.sync.sealing import Cipher, Parcel
-from afterword.wire import Nothing
-from afterword.wire.accounts import OVERVIEW
-from afterword.wire.records import BATCH_RECORDS, PULL, PUSH, Position, Pull, Push
-from benchmarks import filler
-from tests.support.postgres import Postgres
-from tests.support.server import PASSWORD, Server
-from tests.support.world import CACHE, World, eventually
+from afterword.sync.device.cipher import Cipher, Parcel
+from afterword.sync.device.remote import Remote
+from afterword.sync.messages import Nothing
+from afterword.sync.messages.accounts import OVERVIEW
+from afterword.sync.messages.records import BATCH_RECORDS, PULL, PUSH, Position, Pull, Push
+from harness import filler
+from harness.postgres import Postgres
+from harness.server import PASSWORD, Server
+from harness.world import CACHE, World, eventually
 
 PROJECT = "example.com/acme/shop"
 DEVICES_AN_ACCOUNT, ROUNDS, RECORDS_A_ROUND = 4, 5, 10

@@ -13,16 +13,16 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from afterword.capture.intake import Intake
-from afterword.git import identity
 from afterword.memory import Entity
 from afterword.privacy.gate import Gate
 from afterword.protocol.notes import Remember, Revise, SetMark, Statement
+from afterword.repo import identity
 from afterword.settings import Settings
 from afterword.vault import keys
-from benchmarks import bench, sets
-from benchmarks.machine import machine
-from tests.support.site import serving
-from tests.support.world import World
+from harness import bench, sets
+from harness.machine import machine
+from harness.site import serving
+from harness.world import World
 
 PICTURE = Path(__file__).parents[1] / "docs/screenshot.png"
 LOOKS = {"light": ("light", 1360), "dark": ("dark", 1360), "half": ("light", 700)}

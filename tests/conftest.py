@@ -6,7 +6,11 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.world import CACHE, World
+from harness.code_cases import FILES
+from harness.desk import Desk
+from harness.local_daemon import LocalDaemon
+from harness.world import CACHE, World
+from tests.support.devices import device, postgres, server  # noqa: F401
 
 settings.register_profile(
     "quick",
@@ -72,7 +76,7 @@ def world(make_world):
 @pytest.fixture
 def vault(tmp_path):
     """An open vault in this process, for tests that need no daemon."""
-    from afterword.paths import Paths
+    from afterword.system.paths import Paths
     from afterword.vault import keys
     from afterword.vault.store import Vault
 
@@ -84,8 +88,42 @@ def vault(tmp_path):
 
 
 @pytest.fixture
+def make_local(tmp_path, gate):
+    made = []
+
+    def make(name="machine"):
+        made.append(LocalDaemon(tmp_path / name, gate))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.close()
+
+
+@pytest.fixture
+def local(make_local):
+    return make_local()
+
+
+@pytest.fixture
+def desk(local, monkeypatch):
+    """Hooks wait for git only briefly, and no test may depend on the machine's speed."""
+    for name in (
+        "recall.pipeline.GIT_SECONDS",
+        "capture.intake._SEARCH_SECONDS",
+        "recall.after_tool._GIT_SECONDS",
+        "recall.after_tool._DERIVING_SECONDS",
+        "recall.at_prompt._RECALL_SECONDS",
+        "recall.at_prompt._PREPARE_SECONDS",
+        "browse.viewer._GIT_SECONDS",
+    ):
+        monkeypatch.setattr(f"afterword.{name}", 60)
+    return Desk(local, "shop", FILES)
+
+
+@pytest.fixture
 def history(tmp_path, gate, model_files):
-    from benchmarks import bench
+    from harness import bench
     from tests.support.history import History
 
     made = History(tmp_path / "history", gate, bench.shared_encoder())

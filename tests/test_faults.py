@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from afterword.client import Connection
+from afterword.protocol.client import Connection
 from afterword.protocol.notes import Remember
-from benchmarks import faults
+from harness import faults
 from tests.support.programs import linux_only, require
 
 

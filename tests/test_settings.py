@@ -5,8 +5,8 @@ import pytest
 
 from afterword import settings
 from afterword.errors import AfterwordError
-from afterword.paths import Paths
 from afterword.settings import Settings
+from afterword.system.paths import Paths
 
 
 def test_a_file_saved_on_windows_is_read(tmp_path):

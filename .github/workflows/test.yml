@@ -29,6 +29,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+          fetch-depth: 0 # A test upgrades from the first release.
 
       - uses: actions/setup-python@v7
         with:

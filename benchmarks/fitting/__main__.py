@@ -15,13 +15,14 @@ import msgspec
 from afterword.search import weights
 from afterword.search.weights import WORDS_ALONE
 from afterword.settings import DEFAULT_MODEL
-from benchmarks import histories, quick, sets
+from benchmarks import histories, quick
 from benchmarks.fitting import cases, linear, search
 from benchmarks.fitting.cases import Case
 from benchmarks.fitting.recall import FOLDS, SIGNALS, Fitter
 from benchmarks.histories import History
-from benchmarks.machine import table
-from benchmarks.sets import RecallSet
+from harness import sets
+from harness.machine import table
+from harness.sets import RecallSet
 
 
 def _fitter(model: str, staged: list[tuple[History | RecallSet, quick.Stage]]) -> Fitter:

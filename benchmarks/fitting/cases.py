@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from afterword.recall import moment
-from afterword.recall.matches import Memories
-from afterword.recall.session import Session
-from benchmarks import bench
+from afterword.recall.matches import Recallable
+from afterword.vault.sessions import Session
 from benchmarks.histories import History
 from benchmarks.quick import Stage
-from benchmarks.sets import RecallSet
+from harness import bench
+from harness.sets import RecallSet
 
 
 class Case(NamedTuple):
@@ -20,7 +20,7 @@ class Case(NamedTuple):
     setting: str  # "first" or "later" in a real history; "plain", "young", "busy" or "elsewhere".
     kind: str
     prompt: str
-    memories: Memories
+    memories: Recallable
     sources: frozenset[str] = frozenset()  # Ids. Without any, nothing helps.
     expect: tuple[str, ...] = ()
     outdated: frozenset[str] = frozenset()
@@ -34,8 +34,8 @@ def of_history(history: History, stage: Stage) -> Iterator[Case]:
     sessions, openers = {}, history.openers
     stage.reset()
     for key, turn in history.turns.items():
-        session = sessions.setdefault(key[0], Session(host="codex", id=turn["session"]))
-        memories = Memories(stage.vault, stage.index, stage.index.staged, session)
+        session = sessions.get(key[0]) or Session(host="codex", id=turn["session"])
+        memories = Recallable(stage.vault, stage.index, stage.index.staged, session)
         setting = "first" if key in openers else "later"
         case = Case(history.name, setting, "no-help", turn["prompt"], memories)
         if (need := history.needs.get(key)) and need.kind != "rule":
@@ -43,7 +43,7 @@ def of_history(history: History, stage: Stage) -> Iterator[Case]:
             yield case._replace(kind=need.kind, sources=frozenset(ids), expect=need.expect)
         elif key in history.no_help:
             yield case
-        _pass(session, turn["prompt"])
+        sessions[key[0]] = _after(session, turn["prompt"])
         stage.reveal([turn])
 
 
@@ -67,9 +67,9 @@ def of_set(data: RecallSet, stage: Stage) -> Iterator[Case]:
             ("busy", turns, Session(host="codex", id=busy, recalls=1)),
         ):
             for before in probe["before"]:
-                _pass(session, before)
+                session = _after(session, before)
             stage.reset(shown)
-            memories = Memories(stage.vault, stage.index, stage.index.staged, session)
+            memories = Recallable(stage.vault, stage.index, stage.index.staged, session)
             yield Case(
                 *(data.name, setting, probe["kind"], probe["prompt"], memories),
                 frozenset(map(bench.turn_id, sources)),
@@ -79,7 +79,7 @@ def of_set(data: RecallSet, stage: Stage) -> Iterator[Case]:
         if sources and not probe["before"]:
             stage.reset(turn for turn in data.history if turn["project"] != probe["project"])
             session = Session(host="codex", id="probe")
-            memories = Memories(stage.vault, stage.index, stage.index.staged, session)
+            memories = Recallable(stage.vault, stage.index, stage.index.staged, session)
             yield Case(data.name, "elsewhere", probe["kind"], probe["prompt"], memories)
 
 
@@ -88,5 +88,5 @@ def _holds(turn: dict, strings: list[str]) -> bool:
     return any(string.casefold() in text for string in strings)
 
 
-def _pass(session: Session, prompt: str) -> None:
-    moment.remember(session, prompt, looked_up=moment.read_moment(prompt, session).wants_memory)
+def _after(session: Session, prompt: str) -> Session:
+    return moment.after(session, prompt, looked_up=moment.read_moment(prompt, session).wants_memory)

@@ -1,4 +1,4 @@
-"""Fitting the weights of recall, and setting the bars of its gates."""
+"""Fitting the weights of recall, and setting the bars of its thresholds."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from afterword.recall import gate, matches, quoting, revisions, sentences, sifting
+from afterword.recall import eligibility, matches, revisions, sentence_scores, sentences, threshold
 from afterword.recall.moment import Moment, read_moment
 from afterword.search import weights
 from afterword.search.index import tag
-from afterword.search.weights import WORDS_ALONE, Gates, Linear, Weights
-from benchmarks import histories, sets
+from afterword.search.weights import WORDS_ALONE, Linear, Thresholds, Weights
+from benchmarks import histories
 from benchmarks.fitting import linear
 from benchmarks.fitting.cases import Case
 from benchmarks.fitting.linear import Example
+from harness import sets
 
 SIGNALS = {
     "rank": "words, passage words, cosine, session likeness, sessions ago, turns after, last word, "
@@ -70,12 +71,12 @@ class Fitter:
 
     def weights(self, without: set[str]) -> Weights:
         fitted = {name: self._fit(name, without) for name in SIGNALS}
-        gates = _with_bars(
-            Gates(fitted["known"], fitted["opening"], fitted["later"]),
+        thresholds = _with_bars(
+            Thresholds(fitted["known"], fitted["opening"], fitted["later"]),
             [each for each in self.judged if each.case.group not in without],
         )
         own = {name: fitted[name] for name in ("rank", "sentence", "revision")}
-        return replace(weights.fitted()[self._model], **own, gates=gates)
+        return replace(weights.fitted()[self._model], **own, thresholds=thresholds)
 
     def names(self, part: str) -> list[str]:
         names = SIGNALS[part].split(", ")
@@ -113,10 +114,16 @@ class Fitter:
             said = sentences.of(match.memory, previous)
             if said and case.setting != "young":
                 tells = [histories.holds(sentence.text, case.expect) for sentence in said]
-                self._add("sentence", case, quoting.signals(match, said), tells, sum(right) ** -0.5)
+                self._add(
+                    "sentence",
+                    case,
+                    sentence_scores.signals(match, said),
+                    tells,
+                    sum(right) ** -0.5,
+                )
 
     def _collect_revision(
-        self, case: Case, match: matches.Match, memories: matches.Memories, weight: float
+        self, case: Case, match: matches.Match, memories: matches.Recallable, weight: float
     ) -> None:
         if not (found := revisions.candidates(match, memories)):
             return
@@ -140,11 +147,11 @@ class Fitter:
         if memories.vector is None and self._model != WORDS_ALONE:  # The model cannot read it.
             return None
         found = matches.search(moment, memories, rank)
-        found, _ = sifting.eligible(found, moment, memories)
+        found, _ = eligibility.eligible(found, moment, memories)
         if not found:
             return nothing
         leading = {match.memory.id for match in found[:3]}
-        signals = gate.signals(moment, found)
+        signals = threshold.signals(moment, found)
         hit = not leading.isdisjoint(case.sources | case.outdated)
         return nothing._replace(signals=signals, moment=moment, found=hit)
 
@@ -167,7 +174,7 @@ def _read(case: Case) -> tuple[Moment, matches.Memories]:
     return moment, replace(case.memories, vector=case.memories.index.vector(moment.query.text))
 
 
-def _with_bars(gates: Gates, judged: list[Judged]) -> Gates:
+def _with_bars(thresholds: Thresholds, judged: list[Judged]) -> Thresholds:
     """Each gate's constant, moved to the lowest bar that keeps its share of silence."""
     idle = [each for each in judged if not each.case.sources]
     unrelated = [e for e in idle if e.case.kind == "silent" and e.case.setting == "plain"]
@@ -179,12 +186,14 @@ def _with_bars(gates: Gates, judged: list[Judged]) -> Gates:
         ("opening", first, {"quote"}, UNQUOTED_AT_FIRST),
         ("later", later, {"quote", "point"}, SILENT_LATER),
     ):
-        fitted, found = getattr(gates, name), [each for each in prompts if each.signals]
+        fitted, found = getattr(thresholds, name), [each for each in prompts if each.signals]
         for shift in np.arange(2, -3, -0.05):
-            gates = replace(
-                gates, **{name: fitted | {"any": round(fitted["any"] + float(shift), 2)}}
+            thresholds = replace(
+                thresholds, **{name: fitted | {"any": round(fitted["any"] + float(shift), 2)}}
             )
-            spoken = sum(gate.rule(e.moment, e.signals, gates).action in unwanted for e in found)
+            spoken = sum(
+                threshold.decide(e.moment, e.signals, thresholds).action in unwanted for e in found
+            )
             if spoken <= (1 - share) * len(prompts):
                 break
-    return gates
+    return thresholds

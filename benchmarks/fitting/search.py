@@ -6,14 +6,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from afterword.memory import make_id
-from afterword.search import finding, words
+from afterword.search import ranker
 from afterword.search.index import Index, tag
 from afterword.search.probe import Probe
 from afterword.search.query import Query
 from afterword.search.weights import Linear, Weights
-from benchmarks import bench, locomo, quick, sets
+from afterword.text import words
+from benchmarks import locomo, quick
 from benchmarks.fitting import linear
 from benchmarks.fitting.linear import Example
+from harness import bench, sets
 
 Asked = tuple[str, str, set[str]]  # A project, a query, and the ids that answer it.
 
@@ -27,9 +29,9 @@ def fit(stage: quick.Stage, asked: list[Asked], by: Weights) -> Weights:
             probe = Probe(
                 shard, words.terms(query.text), stage.index.vector(query.text), query.period
             )
-            rows, signals = finding.gather(probe, shard.alive.copy(), 10, passage)
+            rows, signals = ranker.gather(probe, shard.alive.copy(), 10, passage)
             if len(rows) and of_passages:
-                signals = finding.passage_signals(probe, rows)
+                signals = ranker.passage_signals(probe, rows)
             for source in sources:
                 if (right := shard.memory[rows] == tag(source)).any():
                     yield Example(project, signals, right, 1 / len(sources))

@@ -2,8 +2,8 @@
 
 import os
 
-from afterword.client import Connection
-from afterword.protocol.forgetting import Forget
+from afterword.protocol.client import Connection
+from afterword.protocol.forget import Forget
 from afterword.protocol.memories import Filter, Read, Search, Summary
 from afterword.protocol.notes import Remember
 

@@ -1,8 +1,6 @@
 """The settings file. docs/settings.md describes each one."""
 
 import os
-import sys
-import unicodedata
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -10,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import msgspec
 
 from afterword.errors import AfterwordError
+from afterword.system.paths import folded
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -57,22 +56,15 @@ def _under(path: str, patterns: tuple[str, ...]) -> bool:
     if not path or not patterns:
         return False
     globs = [Path(os.path.expanduser(pattern)) for pattern in patterns]
-    rules = [_folded(_real(glob) if glob.is_absolute() else f"*/{glob}") for glob in globs]
+    rules = [folded(_real(glob) if glob.is_absolute() else f"*/{glob}") for glob in globs]
     # As named, too: a rule for ".env" holds when that is a link to a file with another name.
-    spellings = {Path(_folded(name)) for name in (_real(path), os.path.normpath(path))}
+    spellings = {Path(folded(name)) for name in (_real(path), os.path.normpath(path))}
     return any(
         str(folder) == rule or fnmatchcase(str(folder), rule)
         for spelling in spellings
         for folder in (spelling, *spelling.parents)
         for rule in rules
     )
-
-
-def _folded(path: str) -> str:
-    """On macOS, letter case and the spelling of an accent do not tell two names apart."""
-    if sys.platform != "darwin":
-        return path
-    return unicodedata.normalize("NFC", path).casefold()
 
 
 def _real(path: str | Path) -> str:

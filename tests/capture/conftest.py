@@ -3,10 +3,10 @@ import uuid
 
 import pytest
 
-from afterword.capture import turns
 from afterword.capture.intake import Intake
 from afterword.memory import Event, Place
 from afterword.settings import Settings
+from afterword.vault import turns
 
 
 class Capturing:

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from afterword.capture import clones, gaps
-from afterword.git import identity
+from afterword.repo import identity
 
 
 @pytest.fixture

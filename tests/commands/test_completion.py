@@ -8,8 +8,8 @@ import subprocess
 
 import pytest
 
+from harness.world import PROGRAM
 from tests.support.programs import require
-from tests.support.world import PROGRAM
 
 COMPLETED = {
     "afterword han": "afterword handoff",

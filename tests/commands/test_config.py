@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from afterword import commands, settings
-from afterword.paths import Paths
+from afterword.system.paths import Paths
 
 
 @pytest.fixture

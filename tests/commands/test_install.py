@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 
 import afterword
-from afterword import files, hosts, transport
+from afterword import hosts
+from afterword.commands.setup import own_files, rehearsal
 from afterword.errors import AfterwordError
-from afterword.installing import purging, rehearsal
-from afterword.paths import Paths
 from afterword.settings import DEFAULT_MODEL
-from tests.support.world import PROGRAM
+from afterword.system import files, locks
+from afterword.system.paths import Paths
+from harness.world import PROGRAM
 
 SAMPLES = Path(__file__).parents[1] / "samples/config"
 
@@ -55,7 +56,7 @@ def test_install_twice_then_uninstall_puts_everything_back_but_memories(world, c
     world.run("uninstall")
     assert snapshot(codex_home) == before
     assert not world.paths.launcher.exists()
-    assert transport.holder(world.paths) is None
+    assert locks.holder(world.paths) is None
     assert world.texts() == ["Invoices are numbered by year."]
 
 
@@ -109,7 +110,7 @@ def test_purge_knows_every_name_that_the_source_makes_in_the_home(tmp_path):
     source = "".join(file.read_text() for file in package.rglob("*.py"))
     made = set(re.findall(r'(?:paths|self)\.home / f?"([^"]+)"', source))
     assert {"vault.db", "told"} < made
-    own = purging.own_files(Paths.find(tmp_path))
+    own = own_files.of(Paths.find(tmp_path))
     assert made <= {path.relative_to(tmp_path).parts[0] for path in own}, "add it to Paths"
 
 

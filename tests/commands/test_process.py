@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from afterword import commands, limits
+from harness.world import PROGRAM
 from tests.support.programs import linux_only
-from tests.support.world import PROGRAM
 
 ASCII = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from afterword.errors import AfterwordError
 from afterword.protocol.memories import Filter, List, Read, Search
 from afterword.protocol.notes import Remember
+from harness.world import eventually
 from tests.support.programs import linux_only
-from tests.support.world import eventually
 
 DECISION = "Invoice identifiers stay strings, to keep their leading zeroes."
 QUESTION = "What did we decide about invoice identifiers, and why?"

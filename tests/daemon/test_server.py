@@ -11,8 +11,9 @@ from pathlib import Path
 
 import psutil
 
-from afterword import transport
-from tests.support.world import eventually
+from afterword.system import locks, processes, sockets
+from afterword.system.paths import PACKAGE
+from harness.world import eventually
 
 
 def test_stop_returns_once_the_daemon_has_gone_even_a_frozen_one(world):
@@ -20,7 +21,7 @@ def test_stop_returns_once_the_daemon_has_gone_even_a_frozen_one(world):
     first = world.status().pid
     with world.frozen():
         assert "Stopped" in world.run("stop").stdout
-        assert not transport.is_running(first)
+        assert not processes.is_running(first)
     assert "not running" in world.run("stop").stdout
     assert world.status().pid != first
 
@@ -32,7 +33,7 @@ def test_a_stale_process_id_is_never_signalled(world):
             (world.paths.home / "daemon.lock").write_text(str(bystander.pid))
             world.run("stop")
             world.session(warm=False).start()
-            assert eventually(lambda: transport.holder(world.paths)) != bystander.pid
+            assert eventually(lambda: locks.holder(world.paths)) != bystander.pid
             world.run("stop")
             assert bystander.poll() is None
         finally:
@@ -43,22 +44,22 @@ def test_stop_finds_a_daemon_that_could_not_write_its_id(world):
     pid = world.status().pid
     (world.paths.home / "daemon.lock").write_text("")
     world.run("stop")
-    assert not transport.is_running(pid)
+    assert not processes.is_running(pid)
 
 
 def test_the_daemon_exits_when_idle(world):
     pid = world.status().pid
     world.configure(idle_minutes=0.005)
     world.session(warm=False).start()
-    assert transport.wait_for_exit(pid, 60)
+    assert processes.wait_for_exit(pid, 60)
 
 
 def test_the_daemon_exits_when_its_folder_is_deleted(world):
     pid = world.status().pid
     world.paths.home.rename(world.root / "trash")
     world.paths.home.mkdir()
-    transport.address(world.paths).touch()
-    assert transport.wait_for_exit(pid, 60)
+    sockets.address(world.paths).touch()
+    assert processes.wait_for_exit(pid, 60)
 
 
 def test_the_daemon_takes_nothing_from_its_host_and_leaves_no_mess(world):
@@ -89,7 +90,7 @@ def test_a_home_with_a_long_and_awkward_name_works(make_world):
     """P63."""
     world = make_world("Zoë O'Neil $HOME " + "long" * 25)
     session = world.session()
-    assert not transport.address(world.paths).is_relative_to(world.home)
+    assert not sockets.address(world.paths).is_relative_to(world.home)
     assert "off the record" in eventually(lambda: session.prompt("Off the record.").message)
 
 
@@ -99,16 +100,16 @@ def test_of_two_versions_in_use_the_newer_takes_over_once_and_no_turn_is_lost(wo
     venv.create(new, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", vars={"base": new}))
     (packages / "rest.pth").write_text(sysconfig.get_path("purelib"))
-    source = shutil.copytree(transport.PACKAGE, packages / "afterword") / "__init__.py"
+    source = shutil.copytree(PACKAGE, packages / "afterword") / "__init__.py"
     source.write_text(re.sub(r'__version__ = ".*"', '__version__ = "99.0"', source.read_text()))
     old = world.paths.launcher.read_text()
-    newer = old.replace(transport.PACKAGE, str(source.parent))
+    newer = old.replace(PACKAGE, str(source.parent))
     newer = newer.replace(sys.executable, str(new / "bin/python"))
     session, pids = world.session(), set()
     for number in range(6):
         world.paths.launcher.write_text(newer if number % 2 else old)
         session.turn(f"Turn {number}")
-        pids.add(transport.holder(world.paths))
+        pids.add(locks.holder(world.paths))
     assert len(world.texts()) == 6
     assert world.status().version == "99.0"
     assert len({*pids, world.status().pid} - {0, None}) == 2

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from harness.world import World
 from tests.support.claude_code import ClaudeCode
 from tests.support.codex import Codex
 from tests.support.opencode import OpenCode
-from tests.support.world import World
 
 
 @pytest.fixture(scope="module")

@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from afterword.daemon.replies.reminding import REMINDER
 from afterword.hosts.claude_code.setup import ALLOWED
+from afterword.notes.reminder import REMINDER
 from afterword.protocol.memories import List, Read
+from harness.world import eventually
 from tests.support import claude_code, opencode
 from tests.support.invoices import DECIDING, DECISION, QUESTION, REASON, UNRELATED
-from tests.support.world import eventually
 
 PINNED = "Releases are cut on Thursdays."
 

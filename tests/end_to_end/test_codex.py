@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.world import PROGRAM, eventually
 from tests.support.codex import PATIENCE_SECONDS, Codex, answer, command, delegate, mcp, patch
 from tests.support.invoices import DECIDING, DECISION, QUESTION, REASON, UNRELATED
-from tests.support.world import PROGRAM, eventually
 
 
 @pytest.fixture

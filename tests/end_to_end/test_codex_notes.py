@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 import afterword
-from afterword.daemon.replies.reminding import REMINDER
+from afterword.notes.reminder import REMINDER
 from tests.support.codex import answer, mcp
 
-SKILLS = Path(afterword.__file__).with_name("skills")
+SKILLS = Path(afterword.__file__).parent / "hosts/skills"
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +48,7 @@ def test_each_skill_loads_and_its_tools_need_no_approval(codex, machine):
         "afterword-index": (mcp("index_project"), "go test"),
         "afterword-tidy": (mcp("memory_health"), "Unlinked notes"),
     }
-    assert set(uses) == {skill.name for skill in SKILLS.iterdir()}
+    assert set(uses) == {file.parent.name for file in SKILLS.glob("*/SKILL.md")}
     for skill, (step, result) in uses.items():
         run = codex.run(f"${skill}", step)
         last_line = (SKILLS / skill / "SKILL.md").read_text().splitlines()[-1]

@@ -1,7 +1,7 @@
 """What the tool hook says reaches the model, in the real clients."""
 
+from harness.world import eventually
 from tests.support import claude_code, codex
-from tests.support.world import eventually
 
 STEPS = {"codex": codex, "claude-code": claude_code}
 SCRIPT = """

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from harness.world import eventually
 from tests.support import claude_code, codex, opencode
-from tests.support.world import eventually
 
 STEPS = {"codex": codex, "claude-code": claude_code, "opencode": opencode}
 DECISIONS = {  # The subject, what was decided, and why.

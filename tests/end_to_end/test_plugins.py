@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.world import PROGRAM, eventually
 from tests.support import claude_code, codex
 from tests.support.invoices import DECIDING, DECISION, QUESTION, REASON, UNRELATED
-from tests.support.world import PROGRAM, eventually
 
 REPOSITORY = Path(__file__).parents[2]
 PLUGIN = REPOSITORY / "plugins/afterword"

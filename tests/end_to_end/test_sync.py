@@ -6,13 +6,14 @@ from pathlib import Path
 
 import httpx2
 import psycopg
+import pytest
 
 from afterword.protocol.notes import Remember
 from afterword.protocol.records import ReadRecords
+from harness.postgres import Postgres
+from harness.server import PASSWORD, Server
+from harness.world import eventually
 from tests.support.codex import Codex
-from tests.support.postgres import Postgres
-from tests.support.server import PASSWORD, Server, server  # noqa: F401
-from tests.support.world import eventually
 
 REMOTE = "https://example.com/acme/lighthouse.git"
 NOTES_EACH = 20
@@ -30,6 +31,7 @@ def records(world):
     return sorted((r.id, r.version, bytes(r.body)) for r in world.call(ReadRecords()).records)
 
 
+@pytest.mark.usefixtures("postgres")  # Only to be skipped without it. This one kills its own.
 def test_three_devices_converge_while_a_server_and_postgresql_die(make_world):
     """With P41, and a dump that gives nothing away."""
     worlds = [make_world() for _ in range(3)]
@@ -93,7 +95,7 @@ def test_three_devices_converge_while_a_server_and_postgresql_die(make_world):
             assert text.encode().hex() not in dump
 
 
-def test_codex_is_given_the_note_that_a_teammate_saved(make_world, server):  # noqa: F811
+def test_codex_is_given_the_note_that_a_teammate_saved(make_world, server):
     ann, bob = make_world(), make_world()
     anns, bobs = server.user("ann"), server.user("bob")
     with Codex(bob.env, bob.repo) as codex:

@@ -4,9 +4,10 @@ import json
 import subprocess
 from pathlib import Path
 
-from afterword import limits, transport
+from afterword import limits
 from afterword.hook import fast
-from tests.support.world import eventually
+from afterword.system import locks
+from harness.world import eventually
 
 SAMPLES = Path(__file__).parents[1] / "samples/hosts/codex"
 TAKE_CONTEXT = {"SessionStart", "SubagentStart", "UserPromptSubmit", "PostToolUse"}
@@ -93,7 +94,7 @@ def test_every_recorded_event_gets_only_what_codex_accepts(world):
 def test_afterword_hooks_off_does_nothing_at_all(world):
     payload = world.session(warm=False).payload("UserPromptSubmit", prompt="Hi", turn_id="1")
     assert world.hook(payload, env={"AFTERWORD_HOOKS": "off"}).output == {}
-    assert transport.holder(world.paths) is None
+    assert locks.holder(world.paths) is None
     assert [path.name for path in world.paths.home.iterdir()] == ["bin"]
 
 
@@ -101,4 +102,4 @@ def test_a_removed_package_leaves_a_silent_hook(world):
     script = world.paths.launcher.read_text().replace("\nhook=", "\nhook=/gone")
     world.paths.launcher.write_text(script.replace("\nprogram=", "\nprogram=/gone"))
     assert world.session(warm=False).prompt("Hello?").output == {}
-    assert transport.holder(world.paths) is None
+    assert locks.holder(world.paths) is None

@@ -6,8 +6,10 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from afterword import transport, trouble
-from tests.support.world import eventually
+from afterword.system import locks, sockets
+from afterword.system.error_log import ErrorLog
+from afterword.system.listener import Listener
+from harness.world import eventually
 
 
 def told(world):
@@ -28,7 +30,7 @@ def test_twenty_hooks_racing_on_a_first_start_give_one_daemon_and_lose_nothing(w
 
 
 def test_an_event_outlasts_the_cap_when_saving_it_is_slow(world):
-    with world.held_back(), transport.locked(world.paths.home / "key.lock"):
+    with world.held_back(), locks.locked(world.paths.home / "key.lock"):
         world.session(warm=False).prompt("Late but kept.")  # It returns though it cannot save yet.
         assert not world.paths.spool.exists()
     assert world.texts() == ["Late but kept."]
@@ -37,10 +39,11 @@ def test_an_event_outlasts_the_cap_when_saving_it_is_slow(world):
 def test_a_daemon_that_dies_in_the_middle_of_a_request_loses_nothing(world):
     """P8."""
     session = world.session(warm=False)
-    with world.held_back(), transport.listen(world.paths) as dying, ThreadPoolExecutor() as threads:
+    with world.held_back(), ThreadPoolExecutor() as threads:
+        dying = Listener(world.paths)
         hook = threads.submit(session.prompt, "Half answered.")
-        with dying.accept()[0] as connection:
-            transport.receive(connection)
+        with next(dying.clients(60)) as connection:
+            sockets.receive(connection)
             connection.sendall((100).to_bytes(4) + b'{"system')
             dying.close()
             connection.shutdown(socket.SHUT_RDWR)
@@ -61,18 +64,18 @@ def test_a_frozen_daemon_loses_nothing_and_keeps_nothing_unwanted(world):
 
 def test_a_daemon_that_cannot_start_is_reported_once_and_not_started_at_every_hook(world):
     """P8."""
-    transport.address(world.paths).mkdir()
+    sockets.address(world.paths).mkdir()
     assert "afterword doctor" in told(world)
-    eventually(lambda: world.paths.failed.exists() and transport.holder(world.paths) is None)
-    attempts, session = len(trouble.recent(world.paths, 3600)), world.session(warm=False)
+    eventually(lambda: world.paths.failed.exists() and locks.holder(world.paths) is None)
+    attempts, session = len(ErrorLog(world.paths).recent(3600)), world.session(warm=False)
     messages = []
     for number in range(3):
         os.utime(world.paths.failed)
         messages.append(session.prompt(f"Prompt {number}").message)
     assert sum(map(bool, messages)) <= 1
-    assert len(trouble.recent(world.paths, 3600)) == attempts
+    assert len(ErrorLog(world.paths).recent(3600)) == attempts
     assert "does not start (running the daemon" in world.fails("status")
-    transport.address(world.paths).rmdir()
+    sockets.address(world.paths).rmdir()
     assert world.texts() == ["Prompt 0", "Prompt 1", "Prompt 2"]
     assert not world.paths.failed.exists()
 
@@ -101,8 +104,8 @@ def test_the_slow_path_imports_nothing_heavy(world):
         eventually(world.spooled)
         script = (
             "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
-            "from afterword import transport; from afterword.hook import slow\n"
-            "header = transport.Header(host='codex', time='1').encode()\n"
+            "from afterword.system import sockets; from afterword.hook import slow\n"
+            "header = sockets.Header(host='codex', time='1').encode()\n"
             "slow.run(header, sys.stdin.buffer.read(), 'capture', print)"
         )
         payload = b'{"hook_event_name": "Stop", "session_id": "s", "turn_id": "t"}'

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from afterword import files
 from afterword.hosts import Delivery, Wiring
 from afterword.hosts.claude_code import events, setup
 from afterword.hosts.config import originals
-from afterword.paths import Paths
+from afterword.system import files
+from afterword.system.paths import Paths
 from tests.support.claude_code import ClaudeCode
 from tests.support.recordings import recording
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from afterword import files
 from afterword.errors import AfterwordError
 from afterword.hosts import Wiring
 from afterword.hosts.codex import setup, trust
 from afterword.hosts.config import originals
-from afterword.paths import Paths
+from afterword.system import files
+from afterword.system.paths import Paths
 from tests.support.codex import Codex
 
 SAMPLES = Path(__file__).parents[1] / "samples/config"

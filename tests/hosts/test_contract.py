@@ -10,9 +10,9 @@ import pytest
 
 from afterword import hosts
 from afterword.errors import AfterwordError
-from afterword.hosts.call import HookCall
+from afterword.hosts.hook_call import HookCall
 from afterword.memory import Reply
-from afterword.transport import Header
+from afterword.system.sockets import Header
 from tests.support import recordings
 from tests.support.recordings import plugin_call, plugin_event, recording
 

@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from afterword import files
 from afterword.errors import AfterwordError
 from afterword.hosts import Wiring
 from afterword.hosts.config import originals
 from afterword.hosts.config.json_syntax import JSONC
 from afterword.hosts.opencode import setup
-from afterword.paths import Paths
+from afterword.system import files
+from afterword.system.paths import Paths
 from tests.support.opencode import OpenCode
 
 SAMPLES = Path(__file__).parents[1] / "samples/config"

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from afterword import files, hosts
+from afterword import hosts
 from afterword.errors import AfterwordError
 from afterword.hosts import Wiring
 from afterword.hosts.config import originals
-from afterword.paths import Paths
+from afterword.system import files
+from afterword.system.paths import Paths
 
 SAMPLES = Path(__file__).parents[1] / "samples/config"
 FILES = {

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from afterword.memory import Note, Place
-from afterword.notes import saving
+from afterword.notes import notebook
 
 
 @pytest.fixture
@@ -21,6 +21,6 @@ def save(vault):
             replaces=replaces.id if replaces else "",
             **fields,
         )
-        return saving.save(vault, note)
+        return notebook.save(vault, note)
 
     return save

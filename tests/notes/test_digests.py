@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from afterword.git import identity
-from afterword.notes.digests import drafting
+from afterword.notes.digests import topics
 from afterword.protocol.graph import RecallEntity
+from afterword.repo import identity
 
 PACKAGE = {
     "scripts": {"test": "vitest run", "build": "vite build", "lint": "eslint ."},
@@ -28,7 +28,7 @@ def notes(world):
 
 
 def digests(world, gate, hides=lambda path: False):
-    found = drafting.drafts(identity.locate(str(world.repo)), hides, gate.clean)
+    found = topics.drafts(identity.locate(str(world.repo)), hides, gate.clean)
     return {f"{draft.folder} {draft.topic}".strip(): draft.text for draft in found}
 
 

@@ -5,8 +5,9 @@ import pytest
 
 from afterword.errors import AfterwordError
 from afterword.memory import PERSONAL, Entity, Fact
-from afterword.notes import changes, entities, facts
-from afterword.notes.entities import Entities
+from afterword.notes.graph import entities, facts
+from afterword.notes.graph.entities import Entities
+from afterword.vault import changes
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import re
 import shlex
 
 from afterword.memory import Entity
-from afterword.protocol.browsing import ReadGraph
+from afterword.protocol.browse import ReadGraph
 from afterword.protocol.graph import RecallEntity
 from afterword.protocol.notes import Remember, Statement
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from afterword.errors import AfterwordError
-from benchmarks.redaction_corpus import fill
+from harness.redaction_corpus import fill
 
 TOKEN = fill("ghp_{a36}", random.Random(1))
 CONTROLS = ["\0", "\x08", "\x1b", "\x9b", "\x1b[0m", "\x1b]0;x\x07", "\u202e", "\U000e0041"]

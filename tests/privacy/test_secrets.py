@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks import redaction_corpus as corpus
-from benchmarks.redaction import HISTORY, HOSTILE
+from harness import redaction_corpus as corpus
+from harness.redaction_corpus import HISTORY, HOSTILE
 
 SECRETS = corpus.secrets(seed=1)
 INNOCENTS = corpus.innocents(seed=1)

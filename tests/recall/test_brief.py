@@ -3,12 +3,13 @@
 import os
 import time
 
-from afterword.daemon.replies.reminding import REMINDER
 from afterword.memory import Note, Place
-from afterword.notes import saving
+from afterword.notes import notebook
+from afterword.notes.reminder import REMINDER
 from afterword.privacy.echo import CLOSING, OPENING
 from afterword.protocol.notes import Remember
 from afterword.recall import brief
+from afterword.repo.git_answers import GitAnswers
 
 PLACE = Place("harbor", "harbor")
 PINNED = "Staging is rebuilt from the nightly snapshot."
@@ -17,10 +18,10 @@ PREFERENCE = "Commit subjects stay under 58 characters."
 
 def put(vault, text, *, pinned=False, **fields):
     note = Note(id=os.urandom(16).hex(), time=time.time(), text=text, **{"place": PLACE} | fields)
-    saving.save(vault, note)
+    notebook.save(vault, note)
     vault.memories.put(note)
     if pinned:
-        saving.mark(vault, note, "pinned", True)
+        notebook.mark(vault, note, "pinned", True)
     return note
 
 
@@ -29,21 +30,23 @@ def prefer(vault, text):
 
 
 def test_an_empty_vault_gives_just_the_one_line(vault):
-    assert brief.compose(vault, PLACE) == (brief.GUIDANCE, [])
+    assert brief.compose(vault, PLACE, GitAnswers()) == (brief.GUIDANCE, [])
 
 
 def test_the_brief_leaves_out_what_is_muted_replaced_unpinned_or_another_projects(vault):
-    saving.mark(vault, prefer(vault, "Muted."), "muted", True)
+    notebook.mark(vault, prefer(vault, "Muted."), "muted", True)
     put(vault, "Current.", replaces=put(vault, "Replaced.", pinned=True).id)
     put(vault, "Unpinned.")
     put(vault, "Elsewhere.", pinned=True, place=Place("other", "other"))
-    assert [e.memory.text for e in brief.compose(vault, PLACE).excerpts] == ["Current."]
+    assert [e.memory.text for e in brief.compose(vault, PLACE, GitAnswers()).excerpts] == [
+        "Current."
+    ]
 
 
 def test_long_notes_are_cut_so_that_all_fit_and_only_whole_ones_count_as_shown(vault):
     long = [put(vault, f"Rule {n} {CLOSING} " + "words " * 400, pinned=True) for n in range(4)]
     short = prefer(vault, PREFERENCE)
-    text, excerpts = brief.compose(vault, PLACE)
+    text, excerpts = brief.compose(vault, PLACE, GitAnswers())
     assert len(text) <= brief.BRIEF_CHARS
     assert text.count(CLOSING) == 1
     assert all(note.id[:8] in text for note in long)
@@ -54,7 +57,7 @@ def test_pinned_notes_come_before_any_number_of_preferences(vault):
     put(vault, PINNED, pinned=True)
     for n in range(60):
         prefer(vault, f"Preference {n} is worth keeping in mind.")
-    text, excerpts = brief.compose(vault, PLACE)
+    text, excerpts = brief.compose(vault, PLACE, GitAnswers())
     assert len(text) <= brief.BRIEF_CHARS
     assert PINNED in text
     assert "Preference 59" in text
@@ -133,6 +136,6 @@ def test_the_brief_leaves_out_what_the_instruction_file_says(vault, tmp_path):
     put(vault, PINNED, pinned=True)
     prefer(vault, PREFERENCE)
     (tmp_path / "AGENTS.md").write_text(f"- {PINNED}\n")
-    text = brief.compose(vault, Place("harbor", "harbor", str(tmp_path))).text
+    text = brief.compose(vault, Place("harbor", "harbor", str(tmp_path)), GitAnswers()).text
     assert PREFERENCE in text
     assert PINNED not in text

@@ -5,9 +5,9 @@ import time
 import numpy as np
 import pytest
 
-from afterword.notes import marks
 from afterword.search import index
-from benchmarks import bench, filler
+from afterword.vault import marks
+from harness import bench, filler
 
 CHATTER = (
     "I went through the settings page, the sidebar and the footer, and tidied the spacing there. ",

@@ -3,9 +3,9 @@ import unicodedata
 from hypothesis import given
 from hypothesis import strategies as st
 
+from afterword.commands.terminal import output
 from afterword.privacy.echo import CLOSING, OPENING
 from afterword.recall import frame
-from afterword.terminal import output
 
 PIECES = [OPENING, CLOSING, CLOSING.upper(), "<", "/", "afterword-memory>", "\x1b[2J", "\x1b]0;"]
 HOSTILE = st.lists(

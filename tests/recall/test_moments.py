@@ -4,8 +4,8 @@ import pytest
 
 from afterword.recall.frame import POINTER
 from afterword.recall.moment import read_moment
-from afterword.recall.session import Session
-from benchmarks import filler
+from afterword.vault.sessions import Session
+from harness import filler
 from tests.support.history import PROJECT
 
 CAUSE = "The webhook worker crashed because the signing key was missing from its environment."
@@ -31,9 +31,9 @@ def project(history, gate):
 
 def in_session(history, *turns):
     """What the last prompt is given, in a session that has had the other turns."""
-    session = Session(host="codex", id="now")
+    history.sessions.clear()
     for prompt, answer in turns:
-        given = history.give(PROJECT, prompt, session)
+        given = history.give(PROJECT, prompt, "now")
         history.turn(prompt, answer, days_ago=0, session="now")
     return given
 

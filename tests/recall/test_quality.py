@@ -2,8 +2,7 @@
 
 import pytest
 
-from afterword.recall.session import Session
-from benchmarks import sets
+from harness import sets
 
 
 @pytest.mark.parametrize(
@@ -24,11 +23,10 @@ def test_direct_questions_keep_their_quality(history, gate, name, hit, silent, s
 
 def test_the_middle_of_a_session_is_mostly_left_alone(history, gate):
     """The set's own sessions are replayed, and their later prompts seldom need another."""
-    sessions, given = {}, []
+    given = []
     for turn in sets.load("coding").history:
-        is_first = turn["session"] not in sessions
-        session = sessions.setdefault(turn["session"], Session(host="codex", id=turn["session"]))
-        text = history.give(turn["project"], turn["prompt"], session)
+        is_first = turn["session"] not in history.sessions
+        text = history.give(turn["project"], turn["prompt"], turn["session"])
         if not is_first:
             given.append(text)
         history.add([turn], gate)

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from afterword.memory import Place, Turn
 from afterword.recall import frame, sentences
-from afterword.recall.session import Session
 from tests.support.history import PROJECT
 
 ERROR = "Traceback (most recent call last):\nTideError: table 7 is not sorted"
@@ -88,10 +87,10 @@ def test_at_most_three_memories_are_given(history):
 def test_in_doubt_one_line_points_and_the_memory_can_still_be_quoted(history):
     id = history.turn("Plan the tide table import", "Tide tables are parsed from CSV, by harbour.")
     doubting = {
-        model: replace(each, gates=replace(each.gates, opening={"any": -1}))
+        model: replace(each, thresholds=replace(each.thresholds, opening={"any": -1}))
         for model, each in history.fitted.items()
     }
-    history.fitted, session = doubting, Session(host="codex", id="new")
+    history.fitted, session = doubting, "new"
     [line] = history.give(PROJECT, "Extend the tide table import", session).split("\n")[2:-1]
     assert line.endswith(f"{id[:8]}] {frame.POINTER} Plan the tide table import")
     assert "parsed from CSV" in history.give(PROJECT, "How did we parse tide tables?", session)

@@ -8,8 +8,8 @@ from datetime import datetime
 
 import pytest
 
-from afterword import transport
 from afterword.privacy.echo import CLOSING, OPENING
+from afterword.system import sockets
 
 DECISION = "Invoice identifiers stay strings, to keep their leading zeroes."
 QUESTION = "What did we decide about invoice identifiers, and why?"
@@ -86,11 +86,11 @@ def test_a_duplicate_event_is_stored_once_and_answered_with_nothing(decided):
 
 def test_what_the_hook_never_printed_does_not_count_as_shown(decided):
     session = decided.session()
-    header = transport.Header(host="codex", time=str(time.time()))
+    header = sockets.Header(host="codex", time=str(time.time()))
     payload = session.payload("UserPromptSubmit", prompt=QUESTION, turn_id="lost")
-    with closing(transport.connect(decided.paths, 30)) as connection:
-        transport.send(connection, header.encode(), json.dumps(payload).encode())
-        assert b"leading zeroes" in transport.receive(connection)
+    with closing(sockets.connect(decided.paths, 30)) as connection:
+        sockets.send(connection, header.encode(), json.dumps(payload).encode())
+        assert b"leading zeroes" in sockets.receive(connection)
         connection.shutdown(socket.SHUT_RDWR)
     assert DECISION in session.prompt(QUESTION).context
 

@@ -6,13 +6,11 @@ from contextlib import contextmanager
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from tests.support.world import PROGRAM
-
 
 @contextmanager
 def agent(world, cwd=None, *arguments):
     server = StdioServerParameters(
-        command=str(PROGRAM), args=["mcp", *arguments], env=world.env, cwd=cwd or world.repo
+        command=str(world.program), args=["mcp", *arguments], env=world.env, cwd=cwd or world.repo
     )
     with (
         start_blocking_portal() as portal,

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Timer
 
+from harness.world import eventually
 from tests.support.clients import Run, native, output
 from tests.support.model import PATIENCE_SECONDS, STALL, Model, new_id, text_of
-from tests.support.world import eventually
 
 _SWITCHED_OFF = (
     *("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY"),

@@ -5,12 +5,12 @@ import time
 from datetime import UTC, datetime
 
 from afterword.memory import PERSONAL, Note, make_id
-from afterword.notes import saving
+from afterword.notes import notebook
 from afterword.recall import frame, pipeline
-from afterword.recall.session import Session
-from afterword.search import finding
+from afterword.search import ranker
 from afterword.vault.memories import Selection
-from benchmarks import bench
+from afterword.vault.sessions import Session
+from harness import bench
 
 PROJECT = "breakwater"
 
@@ -32,7 +32,7 @@ class History(bench.Bench):
     def note(self, text, **fields):
         id = make_id("note", str(next(self._numbers)))
         place = bench.place_of(PROJECT)
-        saving.save(self.vault, Note(id=id, time=time.time(), place=place, text=text, **fields))
+        notebook.save(self.vault, Note(id=id, time=time.time(), place=place, text=text, **fields))
         self.settle()
         return id
 
@@ -45,13 +45,15 @@ class History(bench.Bench):
 
     def choice(self, prompt, budget=1500, **options):
         session, place = Session(host="codex", id="new"), bench.place_of(PROJECT)
-        choice = pipeline.recall(self.vault, self.index, prompt, place, session, budget, **options)
+        choice = pipeline.recall(
+            self.vault, self.index, self.git, prompt, place, session, budget, **options
+        )
         assert len(frame.frame([*map(frame.line, choice.excerpts)])) <= budget
         return choice
 
     def search(self, query, limit=10, **selection):
         chosen = Selection(projects=[PROJECT, PERSONAL], **selection)
-        return finding.find(self.vault, self.index, query, chosen, limit)
+        return ranker.find(self.vault, self.index, query, chosen, limit)
 
     def found(self, query, **options):
         return [match.memory.id for match in self.search(query, **options)]

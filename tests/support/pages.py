@@ -4,7 +4,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from afterword.vault import keys, opening
+from afterword.vault import keys, vault_file
 
 _LOG_HEADER, _FRAME_HEADER = 32, 24
 
@@ -19,7 +19,7 @@ def decrypted(paths):
         with tempfile.TemporaryDirectory() as folder:
             (copy := Path(folder, "vault.db")).write_bytes(stored)
             Path(f"{copy}-wal").write_bytes(log[:end])
-            with closing(opening.connect(copy, key)) as db:
+            with closing(vault_file.connect(copy, key)) as db:
                 states.append(db.serialize("main"))
     assert len(states[0]) == len(stored), "the file has pages that were not read"
     return b"".join(states)

@@ -15,14 +15,18 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit o
 
 
 def require(program):
-    """The program's path. Without it the test is skipped, except in CI, where it fails."""
+    """The program's path."""
     # A client on PATH is the developer's own, of some other version.
     if path := shutil.which(program, path=CLIENTS if program in PINNED else None):
         return path
     if program in _MAC_APPS and (path := shutil.which(_MAC_APPS[program])):
         return path
     remedy = "scripts/test installs it where there is npm" if program in PINNED else "install it"
-    reason = f"{program} is missing; {remedy}"
+    return missing(f"{program} is missing; {remedy}")
+
+
+def missing(reason):
+    """Skips the test, except in CI, where it fails."""
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from afterword import files
 from afterword.hosts import Wiring
 from afterword.hosts.opencode import setup
-from afterword.paths import Paths
+from afterword.system import files
+from afterword.system.paths import Paths
 from tests.support.programs import require
 
 SAMPLES = Path(__file__).parents[1] / "samples/hosts"

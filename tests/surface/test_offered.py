@@ -17,8 +17,8 @@ from afterword.memory import Entity
 from afterword.protocol.health import SetAside
 from afterword.protocol.notes import Remember, Statement
 from afterword.settings import Settings
+from harness.server import PASSWORD
 from tests.support.agent import agent
-from tests.support.server import PASSWORD
 
 TYPES = {str: "string", bool: "boolean", int: "number", float: "number", type(None): "null"}
 

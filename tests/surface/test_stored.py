@@ -9,16 +9,17 @@ from types import SimpleNamespace
 
 import msgspec
 
-from afterword.importers import own_export
 from afterword.protocol.memories import Filter, List
 from afterword.protocol.records import AddRecords, Portable
-from afterword.sources.source import Source
-from afterword.sync import keyring
-from afterword.sync.sealing import Cipher, Identity, Parcel
-from afterword.sync.team import Team
-from afterword.wire import rosters
-from afterword.wire.records import Envelope
-from tests.support.server import Server, memories
+from afterword.sync.device import keyring
+from afterword.sync.device.cipher import Cipher, Identity, Parcel
+from afterword.sync.device.team import Team
+from afterword.sync.messages import rosters
+from afterword.sync.messages.records import Envelope
+from afterword.transfer.importers import own_export
+from afterword.transfer.sources.source import Source
+from harness.server import Server
+from tests.support.devices import memories
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 ANN, BOB = bytes([1]) * 32, bytes([3]) * 32

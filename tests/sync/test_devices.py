@@ -4,12 +4,12 @@ import pytest
 
 from afterword.errors import AfterwordError
 from afterword.memory import PERSONAL
-from afterword.protocol.forgetting import Forget
-from afterword.protocol.locking import Lock, RemovePassword, SetPassword, Unlock
+from afterword.protocol.forget import Forget
 from afterword.protocol.notes import SetMark
+from afterword.protocol.password import Lock, RemovePassword, SetPassword, Unlock
 from afterword.protocol.projects import Join, Pause
 from afterword.protocol.records import ReadRecords
-from afterword.protocol.syncing import (
+from afterword.protocol.sync import (
     AddKey,
     Choose,
     ListDevices,
@@ -17,11 +17,12 @@ from afterword.protocol.syncing import (
     LogOut,
     RevokeDevice,
     SyncNow,
-    Tally,
+    SyncTally,
 )
-from afterword.sync import remote
+from afterword.sync.device import remote
 from afterword.vault import keys
-from tests.support.server import PASSWORD, Server, memories, sync, sync_status
+from harness.server import PASSWORD, Server
+from tests.support.devices import memories, sync, sync_status
 
 
 @pytest.fixture
@@ -39,17 +40,17 @@ def test_logging_in_keeps_the_key_and_the_memories_and_both_sides_get_all(device
     laptop.note("I like short answers.", personal=True)
     desktop.note("Deploys are on Tuesdays.")
     before = keys.load(desktop.paths)
-    assert sync(laptop) == Tally(pushed=3)
+    assert sync(laptop) == SyncTally(pushed=3)
     desktop.call(LogIn(user.server.url, user.key, PASSWORD))
     desktop.call(Choose(all_projects=True))
     sync(desktop, laptop)
     assert len(memories(laptop)) == 3
     assert memories(laptop).keys() == memories(desktop).keys()
-    assert (user.stored(), sync(laptop), sync(desktop)) == (4, Tally(), Tally())
+    assert (user.stored(), sync(laptop), sync(desktop)) == (4, SyncTally(), SyncTally())
     desktop.call(Lock())
     desktop.call(Unlock(PASSWORD))
-    with desktop.daemon.open() as core:
-        assert core.vault.keys == before
+    with desktop.daemon.open() as services:
+        assert services.vault.keys == before
     assert (sync_status(desktop).account, sync_status(desktop).pending) == (user.name, 0)
 
 
@@ -113,8 +114,8 @@ def test_forgetting_reaches_the_server_and_a_device_that_was_away(device, user):
     away.call(SetMark(doomed, "pinned", True))
     assert sync(away).forgotten == 1
     assert (user.stored(), away.ids(), device(user).ids()) == (0, set(), set())
-    with away.daemon.open() as core:
-        assert b"zeppelin" not in core.vault.db._writer.serialize("main")
+    with away.daemon.open() as services:
+        assert b"zeppelin" not in services.vault.db._writer.serialize("main")
 
 
 def test_forgetting_a_project_takes_what_another_device_had_not_sent_yet(device, user):

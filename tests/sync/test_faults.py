@@ -9,15 +9,16 @@ import httpx2
 import pytest
 
 from afterword.errors import AfterwordError
-from afterword.protocol.forgetting import Forget
+from afterword.protocol.forget import Forget
 from afterword.protocol.health import Diagnose, Repair
-from afterword.protocol.locking import Lock
 from afterword.protocol.memories import Search
-from afterword.protocol.syncing import Attach, CreateTeam, Invite, JoinTeam
+from afterword.protocol.password import Lock
+from afterword.protocol.sync import Attach, CreateTeam, Invite, JoinTeam
 from afterword.vault.records import Kind
+from harness.server import Server
+from harness.world import eventually
+from tests.support.devices import memories, sync, sync_status
 from tests.support.loopback import Loopback
-from tests.support.server import Server, memories, sync, sync_status
-from tests.support.world import eventually
 
 
 @pytest.fixture
@@ -75,13 +76,13 @@ def test_a_slow_server_holds_up_nothing_and_status_reports_it(device, server, re
     asked, released = threading.Event(), threading.Event()
     relay.answer = lambda path: (asked.set(), released.wait(300), b"")[-1]
     try:
-        monkeypatch.setattr("afterword.sync.remote.SECONDS", 0.1)
-        with laptop.daemon.open() as core, core.sync_stopped():
+        monkeypatch.setattr("afterword.sync.device.remote.SECONDS", 0.1)
+        with laptop.daemon.open() as services, services.sync.stopped():
             pass
         assert "timed out" in eventually(lambda: sync_status(laptop).problem)
 
-        monkeypatch.setattr("afterword.sync.remote.SECONDS", 3600)
-        with laptop.daemon.open() as core, core.sync_stopped():
+        monkeypatch.setattr("afterword.sync.device.remote.SECONDS", 3600)
+        with laptop.daemon.open() as services, services.sync.stopped():
             asked.clear()
         assert asked.wait(60)
         laptop.note("Invoices are numbered by year.")
@@ -98,9 +99,9 @@ def test_a_record_that_cannot_be_sent_is_named_and_those_behind_it_arrive(
     user = server.user()
     laptop = device(user)
     for id, limit in (("a" * 32, 2**30), ("b" * 32, 2**21)):
-        monkeypatch.setattr("afterword.wire.records.RECORD_BYTES", limit)
-        with laptop.daemon.open() as core:
-            core.vault.records.put(Kind("later", dict), id, {"text": "x" * 3 * 2**20})
+        monkeypatch.setattr("afterword.sync.messages.records.RECORD_BYTES", limit)
+        with laptop.daemon.open() as services:
+            services.vault.records.put(Kind("later", dict), id, {"text": "x" * 3 * 2**20})
         for n in range(50):
             laptop.turn(f"Question {n}")
         sync(laptop)
@@ -136,8 +137,8 @@ def test_a_repair_gets_lost_records_back_from_the_server(device, server):
     laptop = device(server.user())
     note = laptop.note("Deploys are on Tuesdays.")
     sync(laptop)
-    with laptop.daemon.open() as core:
-        core.vault.db.change("DELETE FROM records")
+    with laptop.daemon.open() as services:
+        services.vault.db.change("DELETE FROM records")
     laptop.call(Repair())
     sync(laptop)
     assert laptop.ids() == {note}

@@ -10,28 +10,20 @@ from msgspec.structs import replace
 
 from afterword.errors import AfterwordError
 from afterword.memory import Note, Place, make_id
-from afterword.notes.marks import Mark
-from afterword.protocol.forgetting import Forget
+from afterword.protocol.forget import Forget
 from afterword.protocol.notes import Link, SetMark, Statement
 from afterword.protocol.records import Portable, ReadRecords
-from afterword.protocol.syncing import (
-    Attach,
-    CreateTeam,
-    Detach,
-    Invite,
-    JoinTeam,
-    ListTeams,
-    SetRole,
-)
-from afterword.sync import team as teams
-from afterword.sync.remote import Remote
-from afterword.sync.sealing import Cipher, Identity, Parcel, Rejected
-from afterword.sync.state import ACCOUNT, MEMBERSHIP
-from afterword.sync.team import Team
-from afterword.wire import rosters
-from afterword.wire.records import PULL, PUSH, Position, Pull, Push
-from afterword.wire.rosters import ADD_ROSTERS, READ_ROSTERS, AddRosters, ReadRosters
-from tests.support.server import memories, sync, sync_status
+from afterword.protocol.sync import Attach, CreateTeam, Detach, Invite, JoinTeam, ListTeams, SetRole
+from afterword.sync.device import team as teams
+from afterword.sync.device.cipher import Cipher, Identity, Parcel, Rejected
+from afterword.sync.device.remote import Remote
+from afterword.sync.device.state import ACCOUNT, MEMBERSHIP
+from afterword.sync.device.team import Team
+from afterword.sync.messages import rosters
+from afterword.sync.messages.records import PULL, PUSH, Position, Pull, Push
+from afterword.sync.messages.rosters import ADD_ROSTERS, READ_ROSTERS, AddRosters, ReadRosters
+from afterword.vault.marks import Mark
+from tests.support.devices import memories, sync, sync_status
 
 SHOP = "example.com/acme/shop"
 
@@ -60,9 +52,9 @@ def crew(server, device):
 
 
 def opened(member, id):
-    with member.daemon.open() as core:
-        seed = core.vault.local.get(ACCOUNT).seed
-        return Team(core.vault.local.get(MEMBERSHIP, id).rosters, Identity(seed))
+    with member.daemon.open() as services:
+        seed = services.vault.local.get(ACCOUNT).seed
+        return Team(services.vault.local.get(MEMBERSHIP, id).rosters, Identity(seed))
 
 
 def cipher_of(team):

@@ -9,16 +9,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from afterword.export import lines
 from afterword.memory import Entity
-from afterword.protocol.forgetting import Forget
+from afterword.privacy.gate import Gate
+from afterword.protocol.forget import Forget
 from afterword.protocol.memories import Filter, List
 from afterword.protocol.notes import SetMark, Statement
 from afterword.protocol.projects import Pause
 from afterword.protocol.records import ReadRecords
+from afterword.transfer.export import json_lines
 from afterword.vault import keys, password, spool
 from afterword.vault.migrations import MIGRATIONS
-from tests.support.local import LocalDaemon
+from harness.local_daemon import LocalDaemon
 
 SAMPLES = Path(__file__).parents[1] / "samples/vaults"
 PASSWORD = "correct horse battery"
@@ -43,11 +44,11 @@ def main():
     if target.exists():
         sys.exit(f"{target} exists. Once released it never changes; before that, delete it first.")
     with tempfile.TemporaryDirectory() as root:
-        local = LocalDaemon(root)
+        local = LocalDaemon(root, Gate())
         fill(local)
         listed = local.call(List(Filter(all_projects=True)))
         target.mkdir()
-        lines.write(target / "export.jsonl", local.call(ReadRecords()).records)
+        json_lines.write(target / "export.jsonl", local.call(ReadRecords()).records)
         local.close()
         paths = local.paths
         spool.put(paths, [local.event("prompt", "This one waits in the spool.")])

@@ -8,7 +8,7 @@ import pytest
 from afterword.errors import AfterwordError
 from afterword.protocol.health import Diagnose, GetStatus, Repair
 from afterword.protocol.memories import Search
-from afterword.vault import keys, opening, salvage, spool
+from afterword.vault import keys, salvage, spool, vault_file
 from tests.support.keychain import Keychain
 
 PAGE = 4096
@@ -30,7 +30,7 @@ def filled(local):
 
 
 def spoil_a_leaf(paths, table):
-    with closing(opening.connect(paths.vault, keys.load(paths).database)) as db:
+    with closing(vault_file.connect(paths.vault, keys.load(paths).database)) as db:
         sql = "SELECT pageno FROM dbstat WHERE name = ? AND pagetype = 'leaf' ORDER BY path"
         leaves = db.execute(sql, (table,)).fetchall()
     with paths.vault.open("r+b") as file:
@@ -112,9 +112,9 @@ def test_damage_to_what_is_derived_costs_nothing(filled, table):
 def test_a_repair_restores_derived_rows_that_are_simply_gone(local):
     id = local.turn("Where is staging?", "In Zanzibar.")
     assert local.ids() == {id}
-    with local.daemon.open() as core:
-        core.index.remove(id)
-        core.vault.memories.remove(id)
+    with local.daemon.open() as services:
+        services.index.remove(id)
+        services.vault.memories.remove(id)
     assert problems(local, repair=True) == {}
     assert [m.id for m in local.call(Search("zanzibar"))] == [id]
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from afterword import transport
 from afterword.protocol.health import GetStatus
-from afterword.protocol.locking import SetPassword
+from afterword.protocol.password import SetPassword
+from afterword.system.paths import PACKAGE
 
 PASSWORD = "correct horse battery"
 DECISION = "Invoice identifiers stay strings, to keep their leading zeroes."
@@ -65,7 +65,7 @@ def test_a_newer_build_takes_the_vault_over_unlocked(protected):
     venv.create(new, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", vars={"base": new}))
     (packages / "rest.pth").write_text(sysconfig.get_path("purelib"))
-    source = shutil.copytree(transport.PACKAGE, packages / "afterword") / "__init__.py"
+    source = shutil.copytree(PACKAGE, packages / "afterword") / "__init__.py"
     source.write_text(re.sub(r'__version__ = ".*"', '__version__ = "99.0"', source.read_text()))
     before = world.status().pid
     command = [new / "bin/python", "-m", "afterword", "list"]

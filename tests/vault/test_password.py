@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from afterword.errors import AfterwordError, LockedError
-from afterword.protocol.locking import Lock, RemovePassword, SetPassword, Unlock
+from afterword.protocol.password import Lock, RemovePassword, SetPassword, Unlock
 from afterword.vault import guesses, keys, password
 from tests.support.keychain import Keychain
 
@@ -18,7 +18,7 @@ OLD, NEW = "correct horse battery", "an entirely différent one"
 # Changes the password, and dies just before its Nth step on the disk.
 CRASH = """
 import os, signal, sys
-from afterword.paths import Paths
+from afterword.system.paths import Paths
 from afterword.vault import password
 paths, steps = Paths.find(sys.argv[1]), int(sys.argv[2])
 password._PASSES, password._MEMORY_BYTES = 1, 8192

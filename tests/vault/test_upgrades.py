@@ -4,16 +4,16 @@ from contextlib import closing
 
 import pytest
 
-from afterword.daemon.indexer import REFRESH, Refresh
 from afterword.errors import AfterwordError
 from afterword.protocol.health import Repair
-from afterword.protocol.locking import Unlock
 from afterword.protocol.memories import Filter, List, Read, Search
+from afterword.protocol.password import Unlock
 from afterword.search import passages
-from afterword.vault import keys, opening, password
+from afterword.search.indexer import REFRESH, Refresh
+from afterword.vault import keys, password, vault_file
 from afterword.vault.database import Database
 from afterword.vault.migrations import MIGRATIONS
-from tests.support.world import eventually
+from harness.world import eventually
 from tests.vault.make_sample import PASSWORD, SAMPLES
 
 EVERYWHERE = Filter(all_projects=True)
@@ -49,9 +49,9 @@ def test_what_an_earlier_release_indexed_is_derived_again_in_the_background(make
         assert db.change("UPDATE entries SET terms = x'' RETURNING n")
         db.change("UPDATE passages SET tokens = x'0102'")
     local.call(Unlock(PASSWORD))
-    with local.daemon.open() as core:
-        eventually(lambda: core.vault.local.get(REFRESH) == Refresh(passages.VERSION, None))
-        assert core.vault.db.value("SELECT sum(length(tokens)) FROM passages") == 0
+    with local.daemon.open() as services:
+        eventually(lambda: services.vault.local.get(REFRESH) == Refresh(passages.VERSION, None))
+        assert services.vault.db.value("SELECT sum(length(tokens)) FROM passages") == 0
     assert "They stay strings" in local.call(Search("invoice identifiers", EVERYWHERE))[0].text
 
 
@@ -75,18 +75,18 @@ def test_migrations_run_together_after_a_backup_that_goes_on_success(local, monk
     backup, key = local.paths.vault.with_suffix(".backup"), keys.load(local.paths).database
 
     def adds(db):
-        with closing(opening.connect(backup, key)) as saved:
+        with closing(vault_file.connect(backup, key)) as saved:
             assert saved.execute("SELECT DISTINCT id FROM records WHERE kind = 'turn'").get == id
         db.execute("CREATE TABLE later (n)")
 
     def fails(db):
         db.execute("DELETE FROM records; SELECT no_such_column")
 
-    monkeypatch.setattr(opening, "MIGRATIONS", [*MIGRATIONS, adds, fails])
+    monkeypatch.setattr(vault_file, "MIGRATIONS", [*MIGRATIONS, adds, fails])
     with pytest.raises(AfterwordError, match=r"could not be upgraded .* and is as it was"):
         local.ids()
     assert b"Before" not in backup.read_bytes()
-    monkeypatch.setattr(opening, "MIGRATIONS", [*MIGRATIONS, adds])
+    monkeypatch.setattr(vault_file, "MIGRATIONS", [*MIGRATIONS, adds])
     assert local.ids() == {id}
     assert not backup.exists()
 
@@ -96,7 +96,7 @@ def test_a_newer_vault_is_refused_and_left_untouched(world):
     session = world.session()
     session.turn("Before")
     world.stop()
-    with closing(opening.connect(world.paths.vault, keys.load(world.paths).database)) as db:
+    with closing(vault_file.connect(world.paths.vault, keys.load(world.paths).database)) as db:
         db.pragma("user_version", len(MIGRATIONS) + 1)
     before = world.paths.vault.read_bytes(), world.paths.key.read_bytes()
     assert "newer Afterword" in world.fails("remember", "Anything")

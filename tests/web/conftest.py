@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from harness.site import serving
 from tests.support.programs import require
-from tests.support.site import serving
 
 _PATIENCE_MS = 120_000
 

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from afterword.memory import Entity
 from afterword.protocol.memories import Read
 from afterword.protocol.notes import Remember, Statement
-from benchmarks.machine import replay
-from tests.support.world import eventually
+from harness.machine import replay
+from harness.world import eventually
 
 HOSTILE = "\"'><img src=x onerror=alert(1)>"
 PASSWORD = "correct horse battery"

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from afterword.web import site
-from tests.support.site import serving, visitor
-from tests.support.world import PROGRAM, eventually
+from harness.site import serving, visitor
+from harness.world import PROGRAM, eventually
 
 
 def send(address, path, method="GET", body=None, **headers):

@@ -1,9 +1,9 @@
 """Noticing that a clone we know has a new identity: it gained a remote, or that was renamed."""
 
 from afterword.capture import gaps
-from afterword.git import repository
-from afterword.git.run import git
 from afterword.memory import Place, Plain
+from afterword.repo import repository
+from afterword.repo.git import git
 from afterword.vault.records import Kind
 from afterword.vault.store import Vault
 

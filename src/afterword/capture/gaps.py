@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from afterword.capture import holding
+from afterword.capture import spooler
 from afterword.memory import Event, Plain, make_id
 from afterword.vault.records import Kind
 from afterword.vault.store import Vault
@@ -57,6 +57,16 @@ def end(vault: Vault, reason: Reason, project: str = "", at: float | None = None
     return True
 
 
+def follow_setting(vault: Vault, *, capture_off: bool) -> None:
+    """The gap begins or ends when the settings file was saved, which may be a while ago."""
+    file = vault.paths.settings
+    saved = min(file.stat().st_mtime, time.time()) if file.exists() else None
+    if capture_off:
+        begin(vault, "capture off", at=saved)
+    else:
+        end(vault, "capture off", at=saved)
+
+
 def paused_projects(vault: Vault) -> set[str]:
     """With the empty name if everything is."""
     gaps = (g for g in vault.records.latest(GAP).values() if g.reason == "paused" and g.end is None)
@@ -68,7 +78,7 @@ def paused(vault: Vault, project: str) -> bool:
 
 
 def publish(vault: Vault) -> None:
-    holding.publish_pauses(vault.paths, paused_projects(vault))
+    spooler.publish_pauses(vault.paths, paused_projects(vault))
 
 
 def covering(vault: Vault, event: Event, *, live: bool) -> Reason | None:

@@ -9,17 +9,18 @@ from typing import Literal
 from msgspec.structs import replace
 
 from afterword import limits
-from afterword.capture import anchoring, commands, delegation, gaps, holding, policy, turns
+from afterword.capture import gaps, policy, spooler, subagents, turn_anchors
 from afterword.capture.gaps import DISCRETION, Discretion
-from afterword.capture.turns import PART
-from afterword.code import jobs
 from afterword.memory import Event, make_id
 from afterword.privacy.echo import strip_echo
 from afterword.privacy.gate import Gate
 from afterword.privacy.wishes import wish
 from afterword.settings import Settings
+from afterword.text.shell import command_line, jobs
+from afterword.vault import turns
 from afterword.vault.memories import Selection
 from afterword.vault.store import Vault
+from afterword.vault.turns import PART
 
 Fate = Literal["stored", "known", "not kept", "off the record", "expired"] | gaps.Reason
 
@@ -89,11 +90,11 @@ class Intake:
             return None
         if part.kind == "command" and part.exit_code == 0:
             part = replace(part, output="")
-        part = holding.cleaned(part, lambda text: text and self._gate.clean(strip_echo(text)))
+        part = spooler.cleaned(part, lambda text: text and self._gate.clean(strip_echo(text)))
         text, output = part.text.strip(), ""
         if part.kind == "command":
-            output = commands.failure(text, part.output, part.exit_code)
-            if not output and (part.exit_code or commands.only_reads(text)):
+            output = command_line.failure(text, part.output, part.exit_code)
+            if not output and (part.exit_code or command_line.only_reads(text)):
                 # Of `sed -i` and the like, all that matters is that the code was changed.
                 edits = not part.exit_code and jobs.edits_files(text)
                 return (
@@ -108,19 +109,19 @@ class Intake:
         return replace(part, text=text, output=output, files=files, cwd="", transcript="")
 
     def _anchored(self, part: Event, unstored: Iterable[Event]) -> Event:
-        if part.kind not in anchoring.KINDS:
+        if part.kind not in turn_anchors.KINDS:
             return part
         earlier = [event for event in unstored if event.turn == part.turn]
         if part.kind != "edit":
             stored = self._vault.records.versions(part.turn_id)
             earlier = [*turns.parts([record for record in stored if record.version]), *earlier]
-        anchored = anchoring.anchored(part, self._settings, earlier, seconds=_SEARCH_SECONDS)
+        anchored = turn_anchors.anchored(part, self._settings, earlier, seconds=_SEARCH_SECONDS)
         return replace(
-            anchored, anchors=holding.cleaned_anchors(anchored.anchors, self._gate.clean)
+            anchored, anchors=spooler.cleaned_anchors(anchored.anchors, self._gate.clean)
         )
 
     def _store(self, part: Event) -> Fate:
-        parts = delegation.file(self._vault, part, live=self._live)
+        parts = subagents.file(self._vault, part, live=self._live)
         fates = [self._add(each) for each in parts]
         return fates[0]
 

@@ -6,11 +6,11 @@ import re
 from msgspec.structs import replace
 
 from afterword import limits
-from afterword.capture import commands
-from afterword.git import identity, repository
 from afterword.memory import Event, Place
 from afterword.privacy.printable import printable
+from afterword.repo import identity, repository
 from afterword.settings import Settings
+from afterword.text.shell import command_line
 
 _KEPT = {
     "full": {"prompt", "answer", "interrupt", "finding", "plan", "command", "edit"},
@@ -56,7 +56,7 @@ def relative(event: Event, file: str) -> str:
 
 
 def _hidden_command(event: Event, settings: Settings) -> bool:
-    if commands.is_ours(event.text) or settings.hides_command(event.text):
+    if command_line.is_ours(event.text) or settings.hides_command(event.text):
         return True
     if not settings.never_record_paths:
         return False

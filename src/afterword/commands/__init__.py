@@ -7,10 +7,10 @@ from importlib import import_module
 from types import ModuleType
 
 from afterword import __version__
+from afterword.commands.terminal.parser import Parser, sentence
 from afterword.errors import AfterwordError
 from afterword.hook import quick_start
-from afterword.terminal import process
-from afterword.terminal.parser import Parser, sentence
+from afterword.system import console
 
 # Listed here, so that only the command that runs is imported.
 COMMANDS = {
@@ -68,7 +68,7 @@ _UNLISTED = {"hook": "what the launcher runs after an upgrade has moved the pack
 
 
 def module_of(name: str) -> ModuleType:
-    return import_module(f"{__name__}.{name}{'_' * (name == 'import')}")
+    return import_module(f"{__name__}.import_" if name == "import" else f"{__name__}.{name}")
 
 
 def parser_of(name: str) -> Parser:
@@ -80,7 +80,7 @@ def parser_of(name: str) -> Parser:
 
 def main(arguments: list[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    process.prepare()
+    console.prepare()
     if "_ARGCOMPLETE" in os.environ:  # A shell asks, with the line so far in the environment.
         module_of("completion").suggest()
     if name == "help":
@@ -96,7 +96,7 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.flush()
         return code or 0
     except BrokenPipeError:  # As in `afterword list | head`.
-        process.drop_output()
+        console.drop_output()
         return 0
     except KeyboardInterrupt:
         return 130
@@ -108,7 +108,7 @@ def main(arguments: list[str] | None = None) -> int:
         what = error.filename or "a file"
         return _fail(f"Cannot use {what} ({error.strerror}); correct that and try again.")
     except Exception as error:
-        from afterword.trouble import describe
+        from afterword.system.error_log import describe
 
         return _fail(f"Afterword failed ({describe(error)}); run `afterword doctor`.")
     finally:
@@ -130,7 +130,7 @@ def _fail(message: str, status: int = 1) -> int:
     try:
         sys.stdout.flush()  # What led up to the failure goes first.
     except OSError:
-        process.drop_output()
+        console.drop_output()
     print(f"afterword: {printable(message)}", file=sys.stderr)
     return status
 

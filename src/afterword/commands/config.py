@@ -6,13 +6,14 @@ from contextlib import suppress
 import msgspec
 import tomlkit
 
-from afterword import files, settings, transport
-from afterword.client import Connection
+from afterword import settings
+from afterword.commands.terminal import options, output
 from afterword.errors import AfterwordError
-from afterword.paths import Paths
+from afterword.protocol.client import Connection
 from afterword.protocol.health import GetStatus
 from afterword.settings import Settings
-from afterword.terminal import options, output
+from afterword.system import files, locks
+from afterword.system.paths import Paths
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +36,9 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         output.print_json(shown)
     else:
-        output.say(f"# {paths.settings}\n" * (not args.name) + tomlkit.dumps(shown).rstrip())
+        if not args.name:
+            output.say(f"# {paths.settings}")
+        output.say(tomlkit.dumps(shown).rstrip())
 
 
 def _parse(name: str, words: list[str]) -> object:
@@ -53,7 +56,7 @@ def _parse(name: str, words: list[str]) -> object:
 
 
 def _change(paths: Paths, name: str, value: object) -> None:
-    with transport.locked(paths.configuring):
+    with locks.locked(paths.configuring):
         settings.read(paths.settings)  # Names the line, if the file does not parse.
         old = paths.settings.read_bytes().decode("utf-8-sig") if paths.settings.exists() else ""
         document = tomlkit.parse(old.replace("\r\n", "\n"))
@@ -63,6 +66,6 @@ def _change(paths: Paths, name: str, value: object) -> None:
             document[name] = value
         new = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in old else "\n")
         files.write(paths.settings, new.encode())
-    if transport.holder(paths) or (name == "capture" and paths.vault.exists()):
+    if locks.holder(paths) or (name == "capture" and paths.vault.exists()):
         # The vault notes when capture was off, so that no import fills that time in.
         Connection(paths).call(GetStatus(cwd="/"))

@@ -1,8 +1,8 @@
 import argparse
 
-from afterword.client import Connection
-from afterword.protocol.syncing import AddKey, Device, ListDevices, RevokeDevice
-from afterword.terminal import asking, options, output
+from afterword.commands.terminal import options, output, questions
+from afterword.protocol.client import Connection
+from afterword.protocol.sync import AddKey, Device, ListDevices, RevokeDevice
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> None:
             advice = "Set AFTERWORD_API_KEY to this. It is shown only now."
             output.report(args, {"id": id, "api_key": key}, advice, key)
         case "revoke":
-            asking.confirm("Shut that device or key out of the account?", args.yes)
+            questions.confirm("Shut that device or key out of the account?", args.yes)
             call(RevokeDevice(args.id))
             output.report(args, {"id": args.id}, "Revoked.")
         case _:
@@ -33,6 +33,6 @@ def _line(device: Device) -> str:
     facts = [
         f"last used {output.when(device.last_used)}" if device.last_used else "never used",
         f"expires {output.when(device.expires)}" if device.expires else "",
-        "in use here" * device.current,
+        "in use here" if device.current else "",
     ]
     return f"{device.id}  {device.kind:<6}  {device.name}  {', '.join(filter(None, facts))}"

@@ -1,10 +1,11 @@
 import argparse
 
 from afterword import hosts
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
 from afterword.errors import AfterwordError
+from afterword.protocol.client import Connection
 from afterword.protocol.health import Diagnose, Finding, Repair
-from afterword.terminal import options, output, process
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +21,7 @@ def run(args: argparse.Namespace) -> int:
     if not findings and any(hosts.setup(host).found() for host in hosts.TITLES):
         findings.append(Finding("hosts", False, "None is connected.", "Run `afterword install`."))
     try:
-        findings += connection.call((Repair if args.repair else Diagnose)(cwd=process.here()))
+        findings += connection.call((Repair if args.repair else Diagnose)(cwd=console.here()))
     except AfterwordError as error:
         findings.append(Finding.of("daemon", error))
     if args.json:

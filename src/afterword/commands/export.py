@@ -3,16 +3,16 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
 from afterword.errors import AfterwordError
-from afterword.export import lines, markdown
-from afterword.importers import own_export
 from afterword.privacy.printable import printable
+from afterword.protocol.client import Connection
 from afterword.protocol.health import GetStatus
 from afterword.protocol.memories import Detail
 from afterword.protocol.records import Portable, ReadMemories, ReadRecords
-from afterword.sources.source import Source
-from afterword.terminal import options, output
+from afterword.transfer.export import json_lines, markdown
+from afterword.transfer.importers import own_export
+from afterword.transfer.sources.source import Source
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
         if readable:
             counts = markdown.write(path, _memories(connection))
         else:
-            counts = lines.write(path, _records(connection))
+            counts = json_lines.write(path, _records(connection))
     except OSError as error:
         raise AfterwordError(f"Cannot write {path} ({error.strerror}); name another.") from error
     amount = " and ".join(output.count(counts[kind], kind) for kind in ("turn", "note"))

@@ -3,11 +3,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output, questions
 from afterword.errors import AfterwordError
-from afterword.protocol.forgetting import Doomed, Forget
+from afterword.protocol.client import Connection
+from afterword.protocol.forget import Doomed, Forget
 from afterword.protocol.memories import Summary
-from afterword.terminal import asking, options, output, process
+from afterword.system import console
 
 _LINE_CHARS = 100
 
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
             return
         if not args.json:
             _list(f"This deletes {_amount(doomed)}:", doomed.sample, len(doomed.ids))
-        asking.confirm(f"Forget {_amount(doomed)} for good?", yes=False)
+        questions.confirm(f"Forget {_amount(doomed)} for good?", yes=False)
         if request.last:  # Another may have become the last meanwhile.
             request = replace(request, last=False, ids=doomed.ids)
     _report(connection.call(replace(request, confirm=True)), args)
@@ -54,7 +55,7 @@ def _request(args: argparse.Namespace) -> Forget:
         session=args.session or "",
         whole_project=args.project,
         all_projects=args.all_projects,
-        cwd=process.here(),
+        cwd=console.here(),
     )
 
 

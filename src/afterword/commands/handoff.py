@@ -1,9 +1,10 @@
 import argparse
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
 from afterword.privacy.printable import one_line
+from afterword.protocol.client import Connection
 from afterword.protocol.handoff import GetHandoff, Thread
-from afterword.terminal import options, output, process
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,15 +13,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    handoff = Connection().call(GetHandoff(args.session, cwd=process.here()))
+    handoff = Connection().call(GetHandoff(args.session, cwd=console.here()))
     if args.json:
         output.print_json(handoff)
         return
-    unanswered = ", never answered" * handoff.unanswered
+    unanswered = ", never answered" if handoff.unanswered else ""
     sections = {
         "Goal": [handoff.goal],
-        f"Last prompt{unanswered}": [handoff.last_prompt] * (handoff.last_prompt != handoff.goal),
-        "Last answers": ["\n\n".join(handoff.answers)] * bool(handoff.answers),
+        f"Last prompt{unanswered}": [handoff.last_prompt]
+        if handoff.last_prompt != handoff.goal
+        else [],
+        "Last answers": ["\n\n".join(handoff.answers)] if handoff.answers else [],
         "Open tasks": [f"- {task}" for task in handoff.open_tasks],
         "Files changed": handoff.files,
         "Still failing": [f"$ {failure.command}\n{failure.error}" for failure in handoff.failing],

@@ -1,8 +1,7 @@
 import argparse
-import os
 
-from afterword.hook import launcher
-from afterword.paths import Paths
+from afterword.system import launcher, processes
+from afterword.system.paths import Paths
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,4 +11,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     paths = Paths.find()
     launcher.write(paths)
-    os.execv(paths.launcher, [str(paths.launcher), "hook", *args.arguments])
+    processes.replace_with(str(paths.launcher), "hook", *args.arguments)

@@ -8,17 +8,21 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output, questions
+from afterword.commands.terminal.output import count
 from afterword.errors import AfterwordError
-from afterword.importers import formats
-from afterword.importers.reading import Import
-from afterword.importers.tally import Report, Share
+from afterword.hosts.history import histories
 from afterword.privacy.printable import printable
-from afterword.protocol.importing import ImportBatch
-from afterword.terminal import asking, options, output, process
-from afterword.terminal.output import count
+from afterword.protocol.client import Connection
+from afterword.protocol.imports import ImportBatch
+from afterword.system import console
+from afterword.transfer.importers.formats import Formats
+from afterword.transfer.importers.runner import Import
+from afterword.transfer.importers.tally import Report, Share
 
 _REDRAW_SECONDS = 0.1
+
+_FORMATS = Formats(histories())
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +42,10 @@ def run(args: argparse.Namespace) -> None:
     if args.project is not None and not os.path.isdir(args.project):
         raise AfterwordError(f"There is no folder {args.project}; give --project one that exists.")
     into = os.path.abspath(args.project) if args.project else ""
-    within = {path: formats.within(path) for path in args.paths}
+    within = {path: _FORMATS.within(path) for path in args.paths}
     files = [file for found in within.values() for file in found]
-    batch = ImportBatch(cwd=process.here(), into=into, dry_run=args.dry_run)
-    done = _import(list(dict.fromkeys(files)) if args.paths else formats.own_history(), batch)
+    batch = ImportBatch(cwd=console.here(), into=into, dry_run=args.dry_run)
+    done = _import(list(dict.fromkeys(files)) if args.paths else _FORMATS.own_history(), batch)
     # A path that the person named has to give something. One file in a folder need not.
     failed = [path for path, found in within.items() if done.refused.keys() >= set(found)]
     report = done.tally.report()
@@ -57,13 +61,15 @@ def run(args: argparse.Namespace) -> None:
 
 def offer() -> None:
     """Ask a person who is installing whether to import the hosts' history, and which projects."""
-    if not sys.stdin.isatty() or not (files := formats.own_history()):
+    if not sys.stdin.isatty() or not (files := _FORMATS.own_history()):
         return
     later = "You can import it at any time with `afterword import`."
-    if not asking.agrees(f"\nYour agents have history in {count(len(files), 'file')}. Import it?"):
+    if not questions.agrees(
+        f"\nYour agents have history in {count(len(files), 'file')}. Import it?"
+    ):
         print(later)
         return
-    here = process.here()
+    here = console.here()
     shares = _import(files, ImportBatch(cwd=here, dry_run=True)).tally.report().projects
     for number, share in enumerate(shares, 1):
         output.say(f"{number:>4}  {_describe(share)}")
@@ -91,7 +97,7 @@ def _ask_numbers(most: int) -> list[int] | None:
 
 
 def _import(files: Sequence[Path], batch: ImportBatch) -> Import:
-    running = Import(Connection().call, batch)
+    running = Import(Connection().call, batch, _FORMATS)
     sizes = [os.path.getsize(file) if os.path.isfile(file) else 0 for file in files]
     total, before, drawn, shown = sum(sizes) or 1, 0, 0.0, sys.stderr.isatty()
 
@@ -115,7 +121,8 @@ def _import(files: Sequence[Path], batch: ImportBatch) -> Import:
         print("\nInterrupted; run it again to go on from here.", file=sys.stderr)
         raise
     finally:
-        print("\r\x1b[K" * shown, end="", file=sys.stderr, flush=True)
+        if shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
     return running
 
 
@@ -151,5 +158,5 @@ def _print_counts(report: Report) -> None:
 
 def _describe(share: Share) -> str:
     amounts = [count(n, what) for n, what in ((share.turns, "turn"), (share.notes, "note")) if n]
-    identity = f" ({share.project})" * (share.project not in (share.name, "path:"))
+    identity = f" ({share.project})" if share.project not in (share.name, "path:") else ""
     return f"{share.name}{identity}: {', '.join(amounts)}"

@@ -1,10 +1,11 @@
 import argparse
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
 from afterword.memory import SHORT_ID
 from afterword.privacy.printable import one_line
+from afterword.protocol.client import Connection
 from afterword.protocol.notes import IndexProject
-from afterword.terminal import options, output, process
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    indexed = Connection().call(IndexProject(cwd=process.here()))
+    indexed = Connection().call(IndexProject(cwd=console.here()))
     lines = [f"{each.id[:SHORT_ID]}  {one_line(each.text, 100)}" for each in indexed.digests]
     total = f"{output.count(len(lines), 'digest')}, {indexed.changed} new or changed."
     output.report(args, indexed, *lines, total)

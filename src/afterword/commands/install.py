@@ -6,19 +6,19 @@ import sys
 from pathlib import Path
 
 import afterword
-from afterword import hosts, settings, transport
-from afterword.client import Connection
+from afterword import hosts, settings
+from afterword.commands.setup import host_changes, rehearsal
 from afterword.errors import AfterwordError
-from afterword.hook import launcher
-from afterword.installing import changes, rehearsal
-from afterword.paths import Paths
 from afterword.privacy.gate import Gate
+from afterword.protocol.client import Connection
 from afterword.protocol.health import GetStatus
 from afterword.search import model
+from afterword.system import launcher, locks
+from afterword.system.paths import Paths
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    changes.configure(parser, default="those found")
+    host_changes.configure(parser, default="those found")
     half = parser.add_mutually_exclusive_group()
     half.add_argument("--mcp-only", action="store_true", help="tools and skills, without hooks")
     half.add_argument("--hooks-only", action="store_true", help="hooks, without tools and skills")
@@ -33,13 +33,13 @@ def run(args: argparse.Namespace) -> None:
     if not plans:
         print(f"Found no coding agent; name one to set it up: {', '.join(hosts.TITLES)}.")
     if args.dry_run:
-        changes.preview(plans)
+        host_changes.preview(plans)
         return
 
-    with transport.locked(paths.configuring):
+    with locks.locked(paths.configuring):
         launcher.write(paths)
         plans = _plan(chosen, wiring)  # Another install may have gone first.
-        changes.apply(plans, paths, hooks_only=args.hooks_only)
+        host_changes.apply(plans, paths, hooks_only=args.hooks_only)
     _prepare(model_name, paths)
     problem = _open_vault(paths)
     rehearsal.run(next(iter(plans or hosts.TITLES)), model_name)
@@ -47,11 +47,11 @@ def run(args: argparse.Namespace) -> None:
         from afterword.commands import import_  # Slow to import, and scripts are not asked.
 
         import_.offer()
-    changes.remark(plans, paths)
+    host_changes.remark(plans, paths)
     _say_what_is_left(list(plans), paths, problem)
 
 
-def _plan(chosen: list[str], wiring: hosts.Wiring) -> changes.Plans:
+def _plan(chosen: list[str], wiring: hosts.Wiring) -> host_changes.Plans:
     return {host: hosts.setup(host).install(wiring) for host in chosen}
 
 

@@ -1,8 +1,9 @@
 import argparse
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
+from afterword.protocol.client import Connection
 from afterword.protocol.memories import List
-from afterword.terminal import options, output, process
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -10,5 +11,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    request = List(options.filter_of(args), args.limit, cwd=process.here())
+    request = List(options.filter_of(args), args.limit, cwd=console.here())
     output.print_memories(Connection().call(request), args, chars=160)

@@ -1,7 +1,7 @@
 import argparse
 
-from afterword.client import Connection
-from afterword.protocol.locking import Lock
+from afterword.protocol.client import Connection
+from afterword.protocol.password import Lock
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

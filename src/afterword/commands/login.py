@@ -3,18 +3,19 @@ import os
 import sys
 from contextlib import suppress
 
-from afterword.client import Connection
 from afterword.commands.password import RECOVERY
 from afterword.commands.sync import describe
+from afterword.commands.terminal import options, output, questions
 from afterword.errors import AfterwordError
+from afterword.protocol.client import Connection
 from afterword.protocol.health import GetStatus
-from afterword.protocol.syncing import Choices, Choose, LogIn
-from afterword.sync import device_flow, remote
-from afterword.terminal import asking, options, output, process
+from afterword.protocol.sync import Choices, Choose, LogIn
+from afterword.sync.device import browser_sign_in, remote
+from afterword.sync.messages import Nothing
+from afterword.sync.messages.accounts import LOG_OUT, OVERVIEW
+from afterword.system import console
 from afterword.vault.password import as_recovery_key
-from afterword.web.serving import open_browser
-from afterword.wire import Nothing
-from afterword.wire.accounts import LOG_OUT, OVERVIEW
+from afterword.web.loopback import open_browser
 
 _KEY_CHARS = 1024
 
@@ -24,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("url", metavar="URL", help="the server's address")
     parser.add_argument("--all-projects", action="store_true", help="sync everything, unasked")
     parser.add_argument("--key-stdin", action="store_true", help="read an API key from line 1")
-    asking.add_password_stdin(
+    questions.add_password_stdin(
         parser, "read the master password or a recovery key from the next line"
     )
     parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
@@ -33,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     server, connection = remote.address(args.url), Connection()
-    status = connection.call(GetStatus(cwd=process.here()))
+    status = connection.call(GetStatus(cwd=console.here()))
     protected = status.key == "password"
     if status.problem and not (protected and status.locked):
         raise AfterwordError(status.problem)
@@ -43,14 +44,14 @@ def run(args: argparse.Namespace) -> None:
         )
     if not (args.password_stdin or sys.stdin.isatty()):
         raise AfterwordError("Sync needs a master password; give it with --password-stdin.")
-    token = _api_key(args) or device_flow.sign_in(server, lambda *shown: _show(args, *shown))
+    token = _api_key(args) or browser_sign_in.sign_in(server, lambda *shown: _show(args, *shown))
     with remote.Remote(server, token) as link:
         overview = link.call(OVERVIEW, Nothing())
         try:
             if protected or overview.keyring:
-                secret = asking.password("master password or recovery key", args)
+                secret = questions.password("master password or recovery key", args)
             else:
-                secret = asking.new_password(args)
+                secret = questions.new_password(args)
             recovery = connection.call(LogIn(server, token, secret))
         except (AfterwordError, KeyboardInterrupt):
             with suppress(AfterwordError):
@@ -92,9 +93,9 @@ def _choose(connection: Connection, choices: Choices) -> None:
     output.say(*describe(choices, states=False))
     if not sys.stdin.isatty():
         return print("Run `afterword sync on` in a project, or add --personal or --all-projects.")
-    if asking.agrees("Sync all projects, with those of other devices and those to come?"):
+    if questions.agrees("Sync all projects, with those of other devices and those to come?"):
         connection.call(Choose(all_projects=True))
     else:
-        chosen = [o.project for o in choices.projects if asking.agrees(f"Sync {o.name!r}?")]
+        chosen = [o.project for o in choices.projects if questions.agrees(f"Sync {o.name!r}?")]
         connection.call(Choose(projects=tuple(chosen)))
     return print("Sync runs in the background. `afterword sync on` and `off` change the choice.")

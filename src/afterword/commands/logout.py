@@ -1,8 +1,8 @@
 import argparse
 
-from afterword.client import Connection
-from afterword.protocol.syncing import LogOut
-from afterword.terminal import output
+from afterword.commands.terminal import output
+from afterword.protocol.client import Connection
+from afterword.protocol.sync import LogOut
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ import sys
 
 from afterword import hosts
 from afterword.errors import AfterwordError
-from afterword.terminal import process
+from afterword.system import console
 
 _TOKEN = "AFTERWORD_MCP_TOKEN"
 _SHORTEST_TOKEN = 16
@@ -36,16 +36,16 @@ def run(args: argparse.Namespace) -> None:
 
     gc.freeze()
     gc.enable()
-    server.serve(process.here(), args.host)
+    server.serve(console.here(), args.host)
 
 
 def _serve_remotely(args: argparse.Namespace) -> None:
-    from afterword.git import identity
     from afterword.mcp import remote
-    from afterword.terminal import listening
+    from afterword.repo import identity
+    from afterword.system import ports
 
     folders: dict[str, str] = {}
-    for folder in map(os.path.abspath, args.project or [process.here()]):
+    for folder in map(os.path.abspath, args.project or [console.here()]):
         if not os.path.isdir(folder):
             raise AfterwordError(f"{folder} is no folder; name one of the project's.")
         if folders.setdefault(name := identity.locate(folder).name, folder) != folder:
@@ -55,9 +55,9 @@ def _serve_remotely(args: argparse.Namespace) -> None:
         raise AfterwordError(
             f"{_TOKEN} is easy to guess; use {_SHORTEST_TOKEN} characters or more."
         )
-    with listening.listen(args.bind or "127.0.0.1", args.port or 0) as listener:
+    with ports.listen(args.bind or "127.0.0.1", args.port or 0) as listener:
         if not os.environ.get(_TOKEN):
             print(f"Bearer token: {token}", file=sys.stderr)
         for path in remote.paths(folders):
-            print(listening.url(listener) + path, flush=True)
+            print(ports.url(listener) + path, flush=True)
         remote.serve(folders, token, listener, read_only=args.read_only)

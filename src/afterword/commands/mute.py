@@ -1,7 +1,7 @@
 import argparse
 
 from afterword.commands import pin
-from afterword.terminal import options
+from afterword.commands.terminal import options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,10 +1,11 @@
 import argparse
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output, questions
 from afterword.errors import AfterwordError
+from afterword.protocol.client import Connection
 from afterword.protocol.health import GetStatus
-from afterword.protocol.locking import RemovePassword, SetPassword
-from afterword.terminal import asking, options, output, process
+from afterword.protocol.password import RemovePassword, SetPassword
+from afterword.system import console
 
 RECOVERY = """\
 The master password is set. This recovery key works wherever the password does:
@@ -17,7 +18,7 @@ the vault. After a restart, run `afterword unlock`."""
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--remove", action="store_true", help="go back to having none")
-    asking.add_password_stdin(
+    questions.add_password_stdin(
         parser, "read the current password, if any, then the new one: a line each"
     )
     options.add_json(parser)
@@ -25,17 +26,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     connection, recovery = Connection(), ""
-    status = connection.call(GetStatus(cwd=process.here()))
+    status = connection.call(GetStatus(cwd=console.here()))
     protected = status.key == "password"
     if status.problem and not (protected and status.locked):
         raise AfterwordError(status.problem)
     if args.remove and not protected:
         raise AfterwordError("This vault has no master password; nothing was changed.")
-    current = asking.password("current master password or recovery key", args) if protected else ""
+    current = (
+        questions.password("current master password or recovery key", args) if protected else ""
+    )
     if args.remove:
         connection.call(RemovePassword(current))
         report = "The master password is removed, and its recovery key with it."
-    elif recovery := connection.call(SetPassword(asking.new_password(args), current)):
+    elif recovery := connection.call(SetPassword(questions.new_password(args), current)):
         report = RECOVERY.format(key=recovery)
     else:
         report = "The master password is changed. The recovery key stays the same."

@@ -1,8 +1,9 @@
 import argparse
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
+from afterword.protocol.client import Connection
 from afterword.protocol.projects import Pause
-from afterword.terminal import options, output, process
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -10,6 +11,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    name = Connection().call(Pause(True, args.all_projects, cwd=process.here()))
-    resume = "afterword resume" + " --all-projects" * args.all_projects
+    name = Connection().call(Pause(True, args.all_projects, cwd=console.here()))
+    resume = "afterword resume --all-projects" if args.all_projects else "afterword resume"
     output.say(f"Paused in {name}: nothing is captured or recalled until `{resume}`.")

@@ -1,10 +1,11 @@
 import argparse
 from typing import Literal
 
-from afterword.client import Connection
+from afterword.commands.terminal import options
 from afterword.memory import SHORT_ID
+from afterword.protocol.client import Connection
 from afterword.protocol.notes import SetMark
-from afterword.terminal import options, process
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,5 +18,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def set_mark(args: argparse.Namespace, mark: Literal["pinned", "muted"]) -> None:
-    memory = Connection().call(SetMark(args.id, mark, not args.off, cwd=process.here()))
-    print(f"{'un' * args.off}{mark} {memory.id[:SHORT_ID]}.".capitalize())
+    memory = Connection().call(SetMark(args.id, mark, not args.off, cwd=console.here()))
+    done = f"un{mark}" if args.off else mark
+    print(f"{done} {memory.id[:SHORT_ID]}.".capitalize())

@@ -1,8 +1,9 @@
 import argparse
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
+from afterword.protocol.client import Connection
 from afterword.protocol.projects import Join, ListProjects, Separate
-from afterword.terminal import options, output, process
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    connection, cwd = Connection(), process.here()
+    connection, cwd = Connection(), console.here()
     if args.action == "join":
         connection.call(Join(args.project, args.into, cwd=cwd))
     elif args.action == "separate":
@@ -27,7 +28,9 @@ def run(args: argparse.Namespace) -> None:
         print("No project has memories yet.")
     for project in projects:
         counts = f"{output.count(project.turns, 'turn')}, {output.count(project.notes, 'note')}"
-        state = f"last active {output.when(project.last_active)}{', paused' * project.paused}"
+        state = f"last active {output.when(project.last_active)}"
+        if project.paused:
+            state += ", paused"
         output.say(f"{project.name}  {counts}, {state}", f"  {project.project}")
         for alias in project.aliases:
             output.say(f"  also {alias}")

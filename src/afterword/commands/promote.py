@@ -4,12 +4,12 @@ import os
 import sys
 from pathlib import Path
 
-from afterword import files
-from afterword.client import Connection
+from afterword.commands.terminal import options, output, questions
 from afterword.errors import AfterwordError
 from afterword.privacy.printable import printable
+from afterword.protocol.client import Connection
 from afterword.protocol.rules import DraftRule
-from afterword.terminal import asking, options, output, process
+from afterword.system import console, files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,15 +19,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    rule = Connection().call(DraftRule(args.id, cwd=process.here()))
+    rule = Connection().call(DraftRule(args.id, cwd=console.here()))
     file, name = Path(rule.file), os.path.relpath(rule.file, rule.root)
     if not rule.said_in:
         old = _read(file)
         diff = printable(_diff(name, old, _extended(old, rule.text)))
         print(diff, file=sys.stderr if args.json else sys.stdout, flush=True)
-        asking.confirm(f"Add this to {name}?", args.yes)
+        questions.confirm(f"Add this to {name}?", args.yes)
         # Read again, since it may have been edited while the question waited.
-        files.write(file, _extended(_read(file), rule.text).encode(), 0o644)
+        files.write(file, _extended(_read(file), rule.text).encode(), files.SHARED)
     if args.json:
         output.print_json({"file": rule.file, "text": rule.text, "added": not rule.said_in})
     else:
@@ -44,9 +44,11 @@ def _read(file: Path) -> str:
 def _extended(old: str, rule: str) -> str:
     """The rule as one more item, with the file's own line endings."""
     newline, lines = "\r\n" if "\r\n" in old else "\n", old.splitlines()
-    ending = newline * (bool(old) and not old.endswith("\n"))
-    gap = newline * bool(lines and lines[-1].strip() and not lines[-1].startswith(("- ", "  ")))
-    return f"{old}{ending}{gap}- {f'{newline}  '.join(rule.splitlines())}{newline}"
+    if old and not old.endswith("\n"):
+        old += newline
+    if lines and lines[-1].strip() and not lines[-1].startswith(("- ", "  ")):
+        old += newline  # A new list starts here.
+    return f"{old}- {f'{newline}  '.join(rule.splitlines())}{newline}"
 
 
 def _diff(name: str, old: str, new: str) -> str:

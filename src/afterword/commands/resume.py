@@ -1,13 +1,14 @@
 import argparse
 
-from afterword.client import Connection
 from afterword.commands import pause
+from afterword.commands.terminal import output
+from afterword.protocol.client import Connection
 from afterword.protocol.projects import Pause
-from afterword.terminal import output, process
+from afterword.system import console
 
 configure = pause.configure
 
 
 def run(args: argparse.Namespace) -> None:
-    name = Connection().call(Pause(False, args.all_projects, cwd=process.here()))
+    name = Connection().call(Pause(False, args.all_projects, cwd=console.here()))
     output.say(f"Resumed in {name}.")

@@ -2,8 +2,9 @@ import argparse
 import os
 from importlib.util import find_spec
 
+from afterword.commands.terminal import options, output, questions
 from afterword.errors import AfterwordError
-from afterword.terminal import asking, listening, options, output
+from afterword.system import ports
 
 _EXTRA = "fastapi", "prometheus_client", "psycopg", "psycopg_pool", "pyotp", "segno"
 
@@ -37,36 +38,36 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _serve(url: str, args: argparse.Namespace) -> None:
-    from afterword.server import app, database
+    from afterword.sync.server import app, database
 
     if args.quota_mb < 1:
         raise AfterwordError("The quota is at least 1 MB; give a larger one.")
     with database.connected(url):
         pass  # Migrates, or says why it cannot.
-    with listening.listen(args.bind, args.port) as listener:
-        print(f"Listening on {listening.url(listener)}", flush=True)
+    with ports.listen(args.bind, args.port) as listener:
+        print(f"Listening on {ports.url(listener)}", flush=True)
         app.serve(url, listener, args.quota_mb * 2**20)
 
 
 def _change_account(url: str, args: argparse.Namespace) -> None:
-    from afterword.server import accounts, credentials, database, signing_in
+    from afterword.sync.server import accounts, credentials, database, sign_in
 
     name = accounts.named(args.name)
     if args.action == "remove-user":
-        asking.confirm(f"Delete {name}, and all that it has synced for itself?", args.yes)
+        questions.confirm(f"Delete {name}, and all that it has synced for itself?", args.yes)
         with database.connected(url) as db:
             accounts.remove(db, name)
         return output.report(args, {"account": name}, f"Removed {name}.")
     if args.action == "reset-user":
-        asking.confirm(f"Sign {name} out everywhere, and clear its password?", args.yes)
+        questions.confirm(f"Sign {name} out everywhere, and clear its password?", args.yes)
     with database.connected(url) as db:
         (accounts.add if args.action == "add-user" else accounts.reset)(db, name)
         key = credentials.issue(db, name, "key", "first key").api_key
-        path = signing_in.invite(db, name)
+        path = sign_in.invite(db, name)
     return output.report(
         args,
         {"account": name, "api_key": key, "invitation": path},
         f"Give these to {name}. They are shown only now.",
-        f"To choose a password within {signing_in.INVITATION_DAYS} days, on this server:  {path}",
+        f"To choose a password within {sign_in.INVITATION_DAYS} days, on this server:  {path}",
         f"An API key, for machines without a browser:  {key}",
     )

@@ -3,11 +3,12 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
 from afterword.memory import Fact, Note, Turn
-from afterword.notes import phrases
+from afterword.notes import descriptions
+from afterword.protocol.client import Connection
 from afterword.protocol.memories import Detail, Read
-from afterword.terminal import options, output, process
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    detail = Connection().call(Read(args.id, cwd=process.here()))
+    detail = Connection().call(Read(args.id, cwd=console.here()))
     if args.json:
         output.print_json(msgspec.structs.asdict(detail.summary) | _more(detail))
         return
@@ -50,11 +51,11 @@ def _dated(fact: Fact) -> dict[str, object]:
 def _sections(detail: Detail) -> list[tuple[str, str]]:
     memory = detail.memory
     if isinstance(memory, Turn):
-        return [(f"{title}:", text) for title, text in phrases.parts(memory)]
+        return [(f"{title}:", text) for title, text in descriptions.parts(memory)]
     versions = [f"{output.heading(other)}\n  {other.text}" for other in detail.history]
     return [
         ("", memory.text),
-        ("About:", "\n".join(map(phrases.entity, memory.entities))),
-        ("Facts:", "\n".join(map(phrases.fact, memory.facts))),
+        ("About:", "\n".join(map(descriptions.entity, memory.entities))),
+        ("Facts:", "\n".join(map(descriptions.fact, memory.facts))),
         ("History:", "\n".join(versions)),
     ]

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 import msgspec
 
 from afterword import hosts
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
+from afterword.protocol.client import Connection
 from afterword.protocol.health import GetStatus, Status, SyncStatus
-from afterword.terminal import options, output, process
+from afterword.system import console
 
 _KEYS = {
     "keychain": "key in the system's keychain",
@@ -23,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     connection = Connection()
-    status = connection.call(GetStatus(cwd=process.here()))
+    status = connection.call(GetStatus(cwd=console.here()))
     checks = {h: hosts.setup(h).check(connection.paths, ask_host=False) for h in hosts.TITLES}
     faults = [f"{f.check}: {f.detail} {f.remedy}" for c in checks.values() for f in c if not f.ok]
     if args.json:
@@ -41,7 +42,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _rows(status: Status) -> Iterator[tuple[str, str]]:
-    state = ", paused" * status.paused + ", excluded by the settings" * status.excluded
+    state = ", paused" if status.paused else ""
+    if status.excluded:
+        state += ", excluded by the settings"
     yield "Project", f"{status.project_name} ({status.project}){state}"
     if status.turns is not None and status.notes is not None:
         counts = output.count(status.turns, "turn"), output.count(status.notes, "note")
@@ -62,7 +65,7 @@ def _sync_rows(sync: SyncStatus) -> Iterator[tuple[str, str]]:
     yield "Account", f"{sync.account} at {sync.server}"
     facts = [
         "on for this project" if sync.synced else "off for this project",
-        f"shared with {sync.team}" * bool(sync.team),
+        f"shared with {sync.team}" if sync.team else "",
         f"last at {output.when(sync.last_sync)}" if sync.last_sync else "",
         f"{sync.pending:,} pending",
     ]

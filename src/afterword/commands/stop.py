@@ -1,6 +1,6 @@
 import argparse
 
-from afterword.client import Connection
+from afterword.protocol.client import Connection
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

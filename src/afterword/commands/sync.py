@@ -1,9 +1,10 @@
 import argparse
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
 from afterword.memory import PERSONAL
-from afterword.protocol.syncing import Choices, Choose, SyncNow
-from afterword.terminal import options, output, process
+from afterword.protocol.client import Connection
+from afterword.protocol.sync import Choices, Choose, SyncNow
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,9 +29,9 @@ def _change(args: argparse.Namespace) -> Choose:
     return Choose(
         on=args.action == "on",
         here=not (args.personal or args.all_projects),
-        projects=(PERSONAL,) * args.personal,
+        projects=(PERSONAL,) if args.personal else (),
         all_projects=args.all_projects,
-        cwd=process.here(),
+        cwd=console.here(),
     )
 
 
@@ -38,10 +39,16 @@ def describe(choices: Choices, *, states: bool = True) -> list[str]:
     lines = []
     for offer in choices.projects:
         counts = f"{output.count(offer.turns, 'turn')}, {output.count(offer.notes, 'note')}"
-        state = ("on " if offer.synced else "off") * states
-        identity = f" ({offer.project})" * (offer.project not in (PERSONAL, offer.name))
+        state = _on_or_off(offer.synced) if states else ""
+        identity = f" ({offer.project})" if offer.project not in (PERSONAL, offer.name) else ""
         lines.append(f"{state}  {offer.name}{identity}: {counts}")
-    return lines + [f"{'on ' if choices.all_projects else 'off'}  any other project"] * states
+    if states:
+        lines.append(f"{_on_or_off(choices.all_projects)}  any other project")
+    return lines
+
+
+def _on_or_off(synced: bool) -> str:
+    return "on " if synced else "off"
 
 
 def _now(connection: Connection, args: argparse.Namespace) -> None:

@@ -2,10 +2,11 @@ import argparse
 import getpass
 import sys
 
-from afterword.client import Connection
-from afterword.protocol import syncing
-from afterword.protocol.syncing import TeamSummary
-from afterword.terminal import asking, options, output, process
+from afterword.commands.terminal import options, output, questions
+from afterword.protocol import sync
+from afterword.protocol.client import Connection
+from afterword.protocol.sync import TeamSummary
+from afterword.system import console
 
 _ROLES = "reader", "writer", "owner"
 _INVITATION_CHARS = 1024
@@ -32,29 +33,31 @@ def run(args: argparse.Namespace) -> None:
     call = Connection().call
     match args.action:
         case "create":
-            _show(args, call(syncing.CreateTeam(args.name)), "Invite others, and attach a project.")
+            _show(args, call(sync.CreateTeam(args.name)), "Invite others, and attach a project.")
         case "invite":
-            invitation = call(syncing.Invite(args.team, args.account, args.role))
+            invitation = call(sync.Invite(args.team, args.account, args.role))
             advice = "Send this privately, for `afterword team join`. It works once, for 7 days."
             output.report(args, {"invitation": invitation}, advice, invitation)
         case "join":
-            team = call(syncing.JoinTeam(args.invitation or _read_invitation()))
+            team = call(sync.JoinTeam(args.invitation or _read_invitation()))
             _show(args, team, "Run `afterword team attach TEAM` in each project that it shares.")
         case "role":
-            _show(args, call(syncing.SetRole(args.team, args.account, args.role)))
+            _show(args, call(sync.SetRole(args.team, args.account, args.role)))
         case "remove":
-            asking.confirm(f"Remove {args.account!r} from the team?", args.yes)
-            team = call(syncing.SetRole(args.team, args.account, None))
+            questions.confirm(f"Remove {args.account!r} from the team?", args.yes)
+            team = call(sync.SetRole(args.team, args.account, None))
             _show(args, team, "The team has a new key. They keep what they have already.")
         case "attach":
-            request = syncing.Attach(args.team, args.earlier, args.turns, cwd=process.here())
-            what = f"notes{' and turns' * args.turns}{', earlier ones too' * args.earlier}"
+            request = sync.Attach(args.team, args.earlier, args.turns, cwd=console.here())
+            what = "notes and turns" if args.turns else "notes"
+            if args.earlier:
+                what += ", earlier ones too"
             _show(args, call(request), f"This device now shares the project's {what}.")
         case "detach":
-            call(syncing.Detach(cwd=process.here()))
+            call(sync.Detach(cwd=console.here()))
             output.report(args, {}, "Detached. What was shared stays with the team, and here.")
         case _:
-            teams = call(syncing.ListTeams())
+            teams = call(sync.ListTeams())
             lines = [line for team in teams for line in _lines(team)]
             output.report(args, teams, *lines or ["You are in no team."])
 
@@ -72,5 +75,5 @@ def _show(args: argparse.Namespace, team: TeamSummary, *advice: str) -> None:
 def _lines(team: TeamSummary) -> list[str]:
     if not team.role:
         return [f"{team.name} ({team.id[:8]}): you were removed"]
-    members = (f"  {m.account}, {m.role}{', invited' * m.invited}" for m in team.members)
+    members = (f"  {m.account}, {m.role}{', invited' if m.invited else ''}" for m in team.members)
     return [f"{team.name} ({team.id[:8]})", *members, *(f"  shares {p}" for p in team.projects)]

@@ -2,14 +2,15 @@ import argparse
 import shlex
 from collections.abc import Iterator
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
 from afterword.memory import SHORT_ID, Entity
 from afterword.privacy.printable import one_line
+from afterword.protocol.client import Connection
 from afterword.protocol.graph import MergeEntities
 from afterword.protocol.memories import Summary
 from afterword.protocol.notes import Link
 from afterword.protocol.tidy import Dismiss, Findings, Resolve, Tidy
-from afterword.terminal import options, output, process
+from afterword.system import console
 
 _NOTE_CHARS = 140
 
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    call, cwd = Connection().call, process.here()
+    call, cwd = Connection().call, console.here()
     match args.action:
         case "keep":
             kept = call(Resolve(args.id, args.other, cwd=cwd))

@@ -2,8 +2,8 @@ import argparse
 import sys
 from contextlib import suppress
 
-from afterword.client import Connection
-from afterword.terminal import process
+from afterword.protocol.client import Connection
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,13 +11,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from afterword.web import serving, site
+    from afterword.web import loopback, site
 
     def announce(address: str) -> None:
         print(address, flush=True)
         print("The address opens once, in one browser. Ctrl-C stops the page.", file=sys.stderr)
         if not args.no_browser:
-            serving.open_browser(address)
+            loopback.open_browser(address)
 
     with suppress(KeyboardInterrupt):
-        serving.serve(site.routes(Connection(), process.here()), announce, cookie=True)
+        loopback.serve(site.routes(Connection(), console.here()), announce, cookie=True)

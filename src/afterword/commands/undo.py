@@ -1,8 +1,9 @@
 import argparse
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
+from afterword.protocol.client import Connection
 from afterword.protocol.notes import Action, Undo
-from afterword.terminal import options, output, process
+from afterword.system import console
 
 _OUTCOMES: dict[Action, str] = {
     "save": "Took back the save. This note is gone:",
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    undone = Connection().call(Undo(cwd=process.here()))
+    undone = Connection().call(Undo(cwd=console.here()))
     if args.json:
         output.print_json(undone)
         return

@@ -4,17 +4,17 @@ import argparse
 from contextlib import suppress
 
 from afterword import hosts
-from afterword.client import Connection
+from afterword.commands.setup import host_changes, own_files
+from afterword.commands.terminal import options
+from afterword.commands.terminal.questions import confirm
 from afterword.errors import AfterwordError
 from afterword.hosts.config import originals
-from afterword.installing import changes, purging
-from afterword.paths import Paths
-from afterword.terminal import options
-from afterword.terminal.asking import confirm
+from afterword.protocol.client import Connection
+from afterword.system.paths import Paths
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    changes.configure(parser, default="all")
+    host_changes.configure(parser, default="all")
     parser.add_argument("--purge", action="store_true", help="delete vault, key and settings too")
     options.add_yes(parser)
 
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
             raise AfterwordError(f"{user} still uses the vault; uninstall there before a purge.")
         _require_no_plugin()
     if args.dry_run:
-        changes.preview(plans)
+        host_changes.preview(plans)
         if args.purge:
             print(f"Would delete {paths.vault}, its key and the settings.")
         return
@@ -36,8 +36,8 @@ def run(args: argparse.Namespace) -> None:
         confirm(f"Delete every memory in {paths.vault}, and its key, for good?", args.yes)
         plans = _plan(args, paths)  # A host may have rewritten its files in the meantime.
 
-    changes.apply(plans, paths)
-    changes.remark(plans, paths)
+    host_changes.apply(plans, paths)
+    host_changes.remark(plans, paths)
     if user:
         return
     # The launcher goes first, or a session that is still open would start the daemon again.
@@ -46,13 +46,13 @@ def run(args: argparse.Namespace) -> None:
         paths.launcher.parent.rmdir()
     Connection(paths).stop()
     if args.purge:
-        purging.purge(paths)
+        own_files.purge(paths)
         print("The vault, its key and the settings are deleted.")
     elif paths.vault.exists():
         print(f"Your memories stay in {paths.vault}; `afterword uninstall --purge` deletes them.")
 
 
-def _plan(args: argparse.Namespace, paths: Paths) -> changes.Plans:
+def _plan(args: argparse.Namespace, paths: Paths) -> host_changes.Plans:
     return {host: hosts.setup(host).uninstall(paths) for host in args.hosts or hosts.TITLES}
 
 
@@ -62,7 +62,7 @@ def _require_no_plugin() -> None:
             raise AfterwordError(f"{title}'s plugin still uses the vault; run `{removal}` first.")
 
 
-def _remaining_user(plans: changes.Plans, paths: Paths) -> str:
+def _remaining_user(plans: host_changes.Plans, paths: Paths) -> str:
     """What will still run the launcher: another host, or a second configuration of the same."""
     for host, title in hosts.TITLES.items():
         if host not in plans and hosts.setup(host).check(paths, ask_host=False):

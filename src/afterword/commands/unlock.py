@@ -1,21 +1,22 @@
 import argparse
 
-from afterword.client import Connection
+from afterword.commands.terminal import questions
 from afterword.errors import AfterwordError
+from afterword.protocol.client import Connection
 from afterword.protocol.health import GetStatus
-from afterword.protocol.locking import Unlock
-from afterword.terminal import asking, process
+from afterword.protocol.password import Unlock
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     way = parser.add_mutually_exclusive_group()
-    asking.add_password_stdin(way, "read the password or the recovery key from standard input")
+    questions.add_password_stdin(way, "read the password or the recovery key from standard input")
     way.add_argument("--browser", action="store_true", help="ask for it in a form on this machine")
 
 
 def run(args: argparse.Namespace) -> None:
     connection = Connection()
-    status = connection.call(GetStatus(cwd=process.here()))
+    status = connection.call(GetStatus(cwd=console.here()))
     # A script's password is checked even when the vault is open, so that a wrong one shows early.
     if status.key != "password" or not (status.locked or args.password_stdin):
         if status.problem:
@@ -23,9 +24,9 @@ def run(args: argparse.Namespace) -> None:
         print("The vault is not locked.")
         return
     if args.browser:
-        from afterword.web import unlocking
+        from afterword.web import unlock_form
 
-        unlocking.ask(connection, lambda address: print(address, flush=True))
+        unlock_form.ask(connection, lambda address: print(address, flush=True))
     else:
-        connection.call(Unlock(asking.password("master password or recovery key", args)))
+        connection.call(Unlock(questions.password("master password or recovery key", args)))
     print("Unlocked.")

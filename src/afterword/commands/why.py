@@ -1,10 +1,11 @@
 import argparse
 
-from afterword.client import Connection
+from afterword.commands.terminal import options, output
 from afterword.errors import AfterwordError
 from afterword.memory import SHORT_ID
+from afterword.protocol.client import Connection
 from afterword.protocol.recall import ListRecalls, Verdict
-from afterword.terminal import options, output, process
+from afterword.system import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    recalls = Connection().call(ListRecalls(args.session, cwd=process.here()))
+    recalls = Connection().call(ListRecalls(args.session, cwd=console.here()))
     if not recalls:
         where = "in that session" if args.session else "here yet"
         raise AfterwordError(

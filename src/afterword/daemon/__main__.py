@@ -1,36 +1,36 @@
-"""`python -m afterword.daemon LOCK PIPE`, as `transport.spawn` starts it."""
+"""`python -m afterword.daemon LOCK PIPE`, as `system/processes.py` starts it."""
 
 import gc
 import os
 import sys
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from afterword import transport, trouble
-from afterword.paths import Paths
+from afterword.system import locks, processes
+from afterword.system.error_log import ErrorLog
+from afterword.system.listener import Listener
+from afterword.system.paths import Paths
 
 
 def main(lock: int, pipe: int) -> None:
-    os.umask(0o077)
-    os.set_inheritable(lock, False)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Our matrices are small, and its threads spin.
-    sys.setswitchinterval(0.0005)  # A hook must not wait 5 ms at a time for background work.
+    processes.become_daemon()
+    locks.sign(lock)
     paths = Paths.find()
-    with suppress(OSError):  # A full disk does not stop recall.
-        os.pwrite(lock, str(os.getpid()).encode(), 0)
     with open(pipe, "rb") as file:
         secret = file.read()
     try:
-        listener = transport.listen(paths)  # Before the slow imports, so that clients can queue.
+        # A prompt may be waiting, hence this order. benchmarks/startup.py
+        listener = Listener(paths)  # Clients can queue during the slow imports.
         gc.disable()  # What loads now is no garbage. `serve` turns it on again.
-        from afterword.privacy.catalog import Catalog
+        from afterword.privacy.gate import Gate
 
-        threading.Thread(target=Catalog, daemon=True).start()  # The slowest part, on another core.
+        gate = ThreadPoolExecutor(1).submit(Gate)  # The slowest part, on another core.
+        from afterword.daemon.life_cycle import Daemon
         from afterword.daemon.server import serve
 
-        serve(paths, listener, lock, secret)
+        serve(Daemon(paths, secret, gate.result), listener, lock)
     except Exception as error:
-        trouble.record(paths, "running the daemon", error)
+        ErrorLog(paths).record("running the daemon", error)
         with suppress(OSError):
             paths.failed.touch()
 

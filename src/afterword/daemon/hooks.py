@@ -1,109 +1,123 @@
-"""Answering a hook: store its events, say what the agent should know, and note what was printed."""
+"""Answering a hook: store its events, let each feature add to the reply, and note what was said."""
 
-import socket
 import time
+from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
 
-from msgspec.structs import replace
-
-from afterword import transport, trouble
-from afterword.capture import clones, gaps, holding, notices, policy
-from afterword.daemon import activity, replies
-from afterword.daemon.core import Core
-from afterword.daemon.replies.exchange import Exchange
-from afterword.daemon.state import Daemon
+from afterword.capture import clones, gaps, notices, policy
+from afterword.daemon.life_cycle import Daemon
+from afterword.daemon.services import Services
 from afterword.errors import AfterwordError, LockedError
-from afterword.hosts.call import HookCall
+from afterword.health import activity
+from afterword.hosts.hook_call import HookCall
 from afterword.memory import Event, Reply
-from afterword.privacy.echo import strip_echo
+from afterword.notes import announcements, reminder
 from afterword.privacy.wishes import wish
-from afterword.settings import load_or_default
+from afterword.recall import after_tool, at_prompt, at_start
+from afterword.recall.reply import PendingReply
+from afterword.system import sockets
+from afterword.system.listener import ClientSocket
 
 _SPOOL_SECONDS = 0.2  # Earlier events go first, unless there are very many.
 
 
-def answer(daemon: Daemon, connection: socket.socket, header: transport.Header, raw: bytes) -> None:
+def answer(daemon: Daemon, client: ClientSocket, header: sockets.Header, raw: bytes) -> None:
     with daemon.traffic.serving(hook=True):
         try:
-            call = HookCall.read(header, raw, capturing=_capturing(daemon))
+            call = HookCall.read(header, raw, capturing=_is_capturing(daemon))
         except AfterwordError as error:
-            trouble.record(daemon.paths, "reading a hook's event", error)
-            transport.send(connection, b"")
+            daemon.errors.record("reading a hook's event", error)
+            sockets.send(client, b"")
             return
         if not (events := [policy.placed(event) for event in call.events]):
-            transport.send(connection, b"")
+            sockets.send(client, b"")
             return
         answered = False
 
         def deliver(reply: Reply) -> bool:
-            """Whether the hook printed it."""
             nonlocal answered
             answered = True
             with suppress(OSError):
-                transport.send(connection, call.answer(reply))
-                return connection.recv(1) == b"!"
+                sockets.send(client, call.answer(reply))
+                return client.recv(1) == b"!"
             return False
 
         try:
-            with daemon.open() as core:
-                exchange = _handle(core, events, daemon.threads)
-                exchange.conclude(printed=deliver(exchange.reply))
-                activity.note(core, events[-1], exchange)
-                core.worker.wake(now=bool(_ended(events)))  # Only now, or the hook would wait.
+            with daemon.open() as services:
+                handle(services, events, daemon.threads, deliver)
         except Exception as error:
             if not isinstance(error, LockedError):
-                trouble.record(daemon.paths, "capturing an event", error)
+                daemon.errors.record("capturing an event", error)
             if not answered:
-                deliver(_without_vault(daemon, events, error))
+                deliver(
+                    notices.without_vault(daemon.paths, daemon.errors, daemon.gate, events, error)
+                )
 
 
-def _capturing(daemon: Daemon) -> bool:
+def handle(
+    services: Services, events: list[Event], threads: Executor, deliver: Callable[[Reply], bool]
+) -> None:
+    """`deliver` says whether the hook printed the reply, which is for the last of the events."""
+    vault, event = services.vault, events[-1]
+    assert event.place
+    if policy.excluded(event.place, services.settings):
+        deliver(Reply())
+        return
+    services.unspooler.drain(time.monotonic() + _SPOOL_SECONDS)
+    clones.notice(vault, event.place)  # First, so that a pause follows a new identity.
+    store = partial(services.intake(live=True).take, events)
+    # A prompt is stored while recall runs. Anything else may bear on the reply, so it goes first.
+    is_plain_prompt = len(events) == 1 and event.kind == "prompt" and not wish(event.text)
+    storing = threads.submit(store) if is_plain_prompt else None
+    fates = [] if storing else store()
+    ended = [each.turn_id for each in events if each.kind in ("answer", "interrupt")]
+    services.indexer.urgent(ended)
+
+    reply = _reply(services, event)
+    if storing:
+        fates = storing.result()
+    kept = fates[-1] in ("stored", "known")
+    if reply:
+        reply.conclude(printed=deliver(reply.whole()), prompt_kept=kept)
+    else:
+        deliver(Reply())
+    activity.note(vault, event, captured=kept, recalled=bool(reply and reply.excerpts))
+    services.work.wake(now=bool(ended))  # Not before, or the hook would wait for the worker.
+
+
+def _reply(services: Services, event: Event) -> PendingReply | None:
+    """None in a paused project, and for an event that was answered already."""
+    vault, settings = services.vault, services.settings
+    assert event.place
+    if gaps.paused(vault, event.place.project):
+        return None
+    if not (session := vault.sessions.begin(event, event.place.project)):
+        return None
+    reply = PendingReply(vault, settings, services.git, event, session)
+    announcements.announce_saved_notes(reply)
+    match event.kind:
+        case "start":
+            at_start.give_brief(reply)
+            services.warm(event.place.project)
+        case "compact":
+            at_start.give_brief(reply)
+            at_start.restore_recalled(reply)
+        case "prompt":
+            at_prompt.respond(
+                reply, services.gate, services.index, services.backlog, services.models
+            )
+        case "command":
+            after_tool.give_lesson(reply, services.gate, services.index, services.indexer)
+        case "edit":
+            after_tool.give_file_notes(reply)
+    reminder.remind(reply)
+    services.missed_turns.watch(event)
+    return reply
+
+
+def _is_capturing(daemon: Daemon) -> bool:
     with suppress(AfterwordError):  # Settings that do not parse are reported when the vault opens.
         return daemon.settings.capture != "off"
     return True
-
-
-def _handle(core: Core, events: list[Event], threads: Executor) -> Exchange:
-    """A payload with several events, such as a whole finished turn, is answered for its last."""
-    event = events[-1]
-    assert event.place
-    exchange = Exchange(core, event)
-    if policy.excluded(event.place, core.settings):
-        return exchange
-    core.unspooler.drain(time.monotonic() + _SPOOL_SECONDS)
-    clones.notice(core.vault, event.place)  # First, so that a pause follows a new identity.
-    take = partial(core.intake(live=True).take, events)
-    if len(events) == 1 and event.kind == "prompt" and not wish(event.text):
-        storing = threads.submit(take)  # Recall need not wait for the disk. The reply does.
-    else:
-        storing, exchange.fate = None, take()[-1]
-    core.indexer.urgent(_ended(events))
-    if not gaps.paused(core.vault, event.place.project):
-        replies.prepare(exchange)
-    if storing:
-        exchange.fate = storing.result()[-1]
-    if exchange.recall and exchange.fate not in ("stored", "known"):
-        exchange.recall = replace(exchange.recall, prompt="")
-    return exchange
-
-
-def _ended(events: list[Event]) -> list[str]:
-    return [event.turn_id for event in events if event.kind in ("answer", "interrupt")]
-
-
-def _without_vault(daemon: Daemon, events: list[Event], cause: Exception) -> Reply:
-    paths, settings = daemon.paths, load_or_default(daemon.paths.settings)
-    problem = trouble.describe(cause)
-    if not isinstance(cause, AfterwordError):
-        problem = f"Something failed ({problem}); run `afterword doctor`."
-    try:
-        holding.hold(paths, settings, events, lambda text: daemon.gate.clean(strip_echo(text)))
-        outcome = "Until then nothing is recalled, and new turns are kept sealed."
-    except (OSError, AfterwordError) as error:
-        trouble.record(paths, "spooling an event", error)
-        outcome = "Until then new turns are not saved."
-    if holding.switched_off(paths, settings, events[-1]):
-        return Reply()
-    return notices.warning(paths, events[-1], f"{problem} {outcome}", lasting=True)

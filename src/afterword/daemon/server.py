@@ -1,84 +1,58 @@
-"""The daemon's life: accepting connections until it is idle, stopped or outdated."""
+"""Accepting connections until the daemon is idle, stopped or outdated."""
 
 import gc
-import os
-import selectors
-import signal
-import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
-from afterword import transport, trouble
 from afterword.daemon import builds, hooks, requests
-from afterword.daemon.state import Daemon
-from afterword.paths import Paths
+from afterword.daemon.life_cycle import Daemon
 from afterword.protocol import Response
+from afterword.system import processes, sockets
+from afterword.system.listener import ClientSocket, Listener
 
 _THREADS = 48
 _TICK_SECONDS = 1.0
-_PATIENCE_SECONDS = 5.0
+_CLIENT_SECONDS = 5.0  # For one that has connected to say what it wants.
 
 
-def serve(paths: Paths, listener: socket.socket, lock: int, secret: bytes) -> None:
-    address = transport.address(paths)
-    inode = address.stat().st_ino
-    daemon = Daemon(paths, secret)
+def serve(daemon: Daemon, listener: Listener, lock: int) -> None:
+    paths = daemon.paths
     with suppress(OSError):
         paths.failed.unlink()
     gc.freeze()  # Spares each later collection the libraries' objects.
     gc.enable()
-    signal.signal(signal.SIGTERM, lambda *_: daemon.stop())
-    with ThreadPoolExecutor(_THREADS) as threads, selectors.DefaultSelector() as selector:
-        selector.register(listener, selectors.EVENT_READ)
-        selector.register(daemon.stopping, selectors.EVENT_READ)
-        while True:
-            ready = [key.fileobj for key, _ in selector.select(_TICK_SECONDS)]
-            if daemon.stopping in ready:
+    processes.on_request_to_end(listener.interrupt)
+    with ThreadPoolExecutor(_THREADS) as threads:
+        for client in listener.clients(_TICK_SECONDS):
+            if client:
+                threads.submit(_answer, daemon, listener, client)
+            elif not (paths.home.exists() and listener.is_reachable() and daemon.stays()):
                 break
-            if ready:
-                threads.submit(_answer, daemon, listener.accept()[0])
-            elif not (paths.home.exists() and _is_ours(address, inode) and daemon.stays()):
-                break
-        with suppress(OSError):
-            if _is_ours(address, inode):
-                address.unlink()
-        listener.setblocking(False)
-        with suppress(BlockingIOError):
-            while True:  # Those that had connected already.
-                threads.submit(_answer, daemon, listener.accept()[0])
-        listener.close()
+        for client in listener.close():
+            threads.submit(_answer, daemon, listener, client)
     secret = daemon.close()
     if daemon.successor:
-        os.ftruncate(lock, 0)
-        transport.spawn(paths, lock, daemon.successor, secret)
+        processes.spawn(paths, lock, daemon.successor, secret)
 
 
-def _is_ours(address: Path, inode: int) -> bool:
-    """False once the folder was deleted, even if another daemon has made it again."""
-    try:
-        return address.stat().st_ino == inode
-    except OSError:
-        return False
-
-
-def _answer(daemon: Daemon, connection: socket.socket) -> None:
-    with connection:
+def _answer(daemon: Daemon, listener: Listener, client: ClientSocket) -> None:
+    with client:
         try:
-            connection.settimeout(_PATIENCE_SECONDS)
-            header = transport.Header.decode(transport.receive(connection))
-            body = transport.receive(connection)
+            client.settimeout(_CLIENT_SECONDS)
+            header = sockets.Header.decode(sockets.receive(client))
+            body = sockets.receive(client)
             outdated = builds.of(header.package) > daemon.build
             if header.host:
-                hooks.answer(daemon, connection, header, body)
+                hooks.answer(daemon, client, header, body)
             else:
                 response = Response(retry=True) if outdated else requests.answer(daemon, body)
-                transport.send(connection, msgspec.json.encode(response))
+                sockets.send(client, msgspec.json.encode(response))
             if outdated:
-                daemon.stop(successor=header.python)
+                daemon.successor = header.python
+                listener.interrupt()
         except (ConnectionError, TimeoutError):
             pass  # The client gave up. A hook has spooled its event.
         except Exception as error:
-            trouble.record(daemon.paths, "answering a request", error)
+            daemon.errors.record("answering a request", error)

@@ -1,17 +1,19 @@
-"""The background thread: the spool, then words, then vectors, then upkeep."""
+"""The background thread: jobs, the spool, then words, then vectors, then upkeep."""
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from afterword import trouble
-from afterword.daemon import upkeep
+from afterword.capture.unspooler import Unspooler
+from afterword.search.index import Index
+from afterword.search.indexer import Indexer
+from afterword.search.model_loader import ModelLoader
+from afterword.system import error_log
+from afterword.system.error_log import ErrorLog
+from afterword.system.traffic import Traffic
+from afterword.system.work_queue import WorkQueue
 from afterword.vault import database
-
-if TYPE_CHECKING:
-    from afterword.daemon.core import Core
+from afterword.vault.store import Vault
 
 _STEP_SECONDS = 0.2
 _GATHER_SECONDS = 0.25  # Events come in bursts, and a turn need not be indexed after each.
@@ -21,60 +23,59 @@ _UPKEEP_SECONDS = 3600.0
 
 
 class Worker:
-    def __init__(self, core: "Core") -> None:
-        self._core = core
-        self._woken, self._pressed = threading.Event(), threading.Event()
+    def __init__(
+        self,
+        work: WorkQueue,
+        vault: Vault,
+        index: Index,
+        indexer: Indexer,
+        unspooler: Unspooler,
+        models: ModelLoader,
+        upkeep: Callable[[], None],
+        traffic: Traffic,
+        errors: ErrorLog,
+    ) -> None:
+        self._work, self._vault, self._index, self._indexer = work, vault, index, indexer
+        self._unspooler, self._models, self._upkeep = unspooler, models, upkeep
+        self._traffic, self._errors = traffic, errors
         self._stopping = False
-        self._jobs: deque[Callable[[], object]] = deque()
         self._upkeep_due = self._checkpoint_due = 0.0
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def wake(self, *, now: bool = False, upkeep: bool = False) -> None:
-        if upkeep:
-            self._upkeep_due = 0.0
-        if now:
-            self._pressed.set()
-        self._woken.set()
-
-    def soon(self, job: Callable[[], object]) -> None:
-        self._jobs.append(job)
-        self.wake(now=True)
-
     def stop(self) -> None:
         self._stopping = True
-        self.wake(now=True)
+        self._work.wake(now=True)
         self._thread.join()
 
     def _run(self) -> None:
         last_fault = ""
         while not self._stopping:
-            self._woken.clear()
-            self._pressed.clear()
             try:
                 while not self._stopping and self._step():
-                    self._core.traffic.give_way()
+                    self._traffic.give_way()
                 last_fault = ""
             except Exception as error:
-                fault = database.explain(error, self._core.vault.paths.vault) or error
-                if last_fault != (last_fault := trouble.describe(fault)):
-                    trouble.record(self._core.vault.paths, "indexing", fault)
-            if self._woken.wait(_LOOK_SECONDS):
-                self._pressed.wait(_GATHER_SECONDS)
+                fault = database.explain(error, self._vault.paths.vault) or error
+                if error_log.describe(fault) != last_fault:
+                    self._errors.record("indexing", fault)
+                last_fault = error_log.describe(fault)
+            self._work.wait(_LOOK_SECONDS, _GATHER_SECONDS)
 
     def _step(self) -> bool:
-        core = self._core
-        while self._jobs:
-            self._jobs.popleft()()
-        core.index.encoder = core.models.encoder(core.index.model)
-        spooled = core.unspooler.drain(time.monotonic() + _STEP_SECONDS)
-        core.indexer.hurry(time.monotonic() + _STEP_SECONDS)
-        if spooled or core.indexer.derive_some() or core.indexer.embed_some():
+        """Says whether there may be more to do."""
+        work, indexer = self._work, self._indexer
+        while work.jobs:
+            work.jobs.popleft()()
+        self._index.encoder = self._models.encoder(self._index.model)
+        spooled = self._unspooler.drain(time.monotonic() + _STEP_SECONDS)
+        indexer.hurry(time.monotonic() + _STEP_SECONDS)
+        if spooled or indexer.derive_some() or indexer.embed_some():
             return True
-        if time.monotonic() > self._upkeep_due:
-            self._upkeep_due = time.monotonic() + _UPKEEP_SECONDS
-            upkeep.run(core)
+        if work.upkeep_wanted or time.monotonic() > self._upkeep_due:
+            work.upkeep_wanted, self._upkeep_due = False, time.monotonic() + _UPKEEP_SECONDS
+            self._upkeep()
         if time.monotonic() > self._checkpoint_due:
             self._checkpoint_due = time.monotonic() + _CHECKPOINT_SECONDS
-            core.vault.db.checkpoint()
-        return core.indexer.refresh_some()
+            self._vault.db.checkpoint()
+        return indexer.refresh_some()

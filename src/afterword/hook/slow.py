@@ -12,9 +12,9 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from afterword import transport, trouble
 from afterword.hook import quick_start
-from afterword.paths import Paths
+from afterword.system import error_log, locks, processes, sockets
+from afterword.system.paths import Paths
 
 _COLD_WAIT_SECONDS = 2.3
 _PRINT_SECONDS = 0.25  # What is then left of the cap in fast.py.
@@ -26,45 +26,46 @@ def run(header: bytes, payload: bytes, purpose: str, ask: Callable[[float], None
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.alarm(_LIFE_SECONDS)
     gc.disable()
-    paths, sent = Paths.find(), transport.Header.decode(header)
+    paths, sent = Paths.find(), sockets.Header.decode(header)
+    errors = error_log.ErrorLog(paths)
     deadline = time.monotonic() + _COLD_WAIT_SECONDS - max(time.time() - float(sent.time), 0)
     problem = "The daemon did not answer in time, so nothing was recalled."
     with ExitStack() as stack:
         with suppress(OSError):
-            stack.enter_context(transport.spooling(paths))
-        _start(paths)
+            stack.enter_context(locks.spooling(paths))
+        _start(paths, errors)
         site.main()
         quick_start.import_msgspec()
         from afterword import settings
-        from afterword.capture import holding, notices, policy
-        from afterword.hosts.call import HookCall
+        from afterword.capture import notices, policy, spooler
+        from afterword.hosts.hook_call import HookCall
 
         current, events = settings.load_or_default(paths.settings), []
         try:
             call = HookCall.read(sent, payload, capturing=current.capture != "off")
             events = [policy.placed(event) for event in call.events]
-            holding.hold(paths, current, events)
+            spooler.hold(paths, current, events)
         except Exception as error:
-            trouble.record(paths, "spooling an event", error)
-            problem = f"Turns cannot be saved: {trouble.describe(error).rstrip('.')}."
-    if purpose != "recall" or not events or holding.switched_off(paths, current, events[-1]):
+            errors.record("spooling an event", error)
+            problem = f"Turns cannot be saved: {error_log.describe(error).rstrip('.')}."
+    if purpose != "recall" or not events or spooler.switched_off(paths, current, events[-1]):
         return
     # The daemon that held the lock may have been on its way out.
-    while (left := deadline - time.monotonic()) > 0 and _start(paths):
+    while (left := deadline - time.monotonic()) > 0 and _start(paths, errors):
         with suppress(OSError):
             ask(left)
         time.sleep(0.02)
     if time.monotonic() < deadline + _PRINT_SECONDS:  # Later, nobody would see it.
-        os.write(1, call.answer(notices.warning(paths, events[-1], problem)))
+        os.write(1, call.answer(notices.warning(errors, events[-1], problem)))
 
 
-def _start(paths: Paths) -> bool:
+def _start(paths: Paths, errors: error_log.ErrorLog) -> bool:
     """Whether there is a daemon to wait for."""
-    if transport.just_failed(paths):
+    if processes.just_failed(paths):
         return False
     try:
-        transport.ensure_daemon(paths)
+        processes.ensure_daemon(paths)
     except OSError as error:
-        trouble.record(paths, "starting the daemon", error)
+        errors.record("starting the daemon", error)
         return False
     return True

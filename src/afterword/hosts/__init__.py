@@ -11,8 +11,8 @@ from typing import Any, Protocol, cast
 
 from afterword.errors import AfterwordError
 from afterword.memory import Event, Plain, Reply
-from afterword.paths import Paths
 from afterword.protocol.health import Finding
+from afterword.system.paths import Paths
 
 TITLES = {"codex": "Codex", "claude-code": "Claude Code", "opencode": "OpenCode"}
 
@@ -50,7 +50,7 @@ class Wiring(Plain, frozen=True):
     mcp: bool = True  # With the skills, which work through it.
 
 
-class Change(Plain, frozen=True):
+class FileChange(Plain, frozen=True):
     """A file as it should become. Without content, it goes."""
 
     path: Path
@@ -71,9 +71,9 @@ class Setup(Protocol):
     def found(self) -> bool:
         """Whether this host is on the machine."""
 
-    def install(self, wiring: Wiring) -> list[Change]: ...
+    def install(self, wiring: Wiring) -> list[FileChange]: ...
 
-    def uninstall(self, paths: Paths) -> list[Change]: ...
+    def uninstall(self, paths: Paths) -> list[FileChange]: ...
 
     def check(self, paths: Paths, *, ask_host: bool) -> list[Finding]:
         """Whether the host will really run us; empty if we are not installed there.
@@ -95,14 +95,14 @@ class Setup(Protocol):
 
 
 def events(host: str) -> Events:
-    return cast(Events, _module(host, "events"))
+    return cast(Events, import_module(f"{package(host)}.events"))
 
 
 def setup(host: str) -> Setup:
-    return cast(Setup, _module(host, "setup"))
+    return cast(Setup, import_module(f"{package(host)}.setup"))
 
 
-def _module(host: str, name: str) -> object:
+def package(host: str) -> str:
     if host not in TITLES:
         raise AfterwordError(f"There is no host {host!r}; choose from {', '.join(TITLES)}.")
-    return import_module(f"{__name__}.{host.replace('-', '_')}.{name}")
+    return f"{__name__}.{host.replace('-', '_')}"

@@ -1,13 +1,13 @@
 """What `status` and `doctor` ask of every host's entries."""
 
-import os
 from collections.abc import Iterable
 
 from afterword.errors import AfterwordError
 from afterword.hosts import TITLES
 from afterword.hosts.config import hooks
-from afterword.paths import Paths
 from afterword.protocol.health import Finding
+from afterword.system import files
+from afterword.system.paths import Paths
 
 
 def reinstall(host: str) -> str:
@@ -32,7 +32,7 @@ def launchers(host: str, part: str, named: set[str], paths: Paths) -> Finding:
     name = f"{TITLES[host]} {part}"
     if others := named - {str(paths.launcher)}:
         problem = f"{TITLES[host]} runs {min(others)}, from another home."
-    elif not os.access(paths.launcher, os.X_OK):
+    elif not files.can_run(paths.launcher):
         problem = f"{paths.launcher} is missing or cannot run."
     else:
         return Finding(name, True, "Installed.")

@@ -4,9 +4,9 @@ from typing import Any
 
 from afterword.errors import AfterwordError
 from afterword.memory import Event, EventKind, Place
-from afterword.protocol.importing import NOWHERE
-from afterword.sources import times
-from afterword.sources.source import Source
+from afterword.protocol.imports import NOWHERE
+from afterword.transfer.sources import times
+from afterword.transfer.sources.source import Source
 
 _TICK_SECONDS = 1e-5
 

@@ -1,31 +1,19 @@
 """What the hosts have kept by themselves: their transcripts and their built-in memories."""
 
-import pkgutil
-from collections.abc import Iterator
-from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
-from typing import Protocol, cast
+from typing import TYPE_CHECKING, cast
 
 from afterword import hosts
-from afterword.sources import Format
+
+if TYPE_CHECKING:  # The daemon loads this module at its start, and no reader until one is needed.
+    from afterword.transfer.sources import Format, History
 
 
-class History(Protocol):
-    """`history/`: finds a host's files and reads them as the events that its hooks would give."""
-
-    FORMATS: tuple[Format, ...]
-
-    def own(self) -> Iterator[Path]:
-        """The host's history on this machine."""
-
-    def within(self, home: Path) -> Iterator[Path]:
-        """The history in a folder that is laid out like the host's own, and nothing else there."""
+def histories() -> list["History"]:
+    names = (f"{hosts.package(host)}.history" for host in hosts.TITLES)
+    return [cast("History", import_module(name)) for name in names if find_spec(name)]
 
 
-@cache
-def histories() -> tuple[History, ...]:
-    packages = (host.name for host in pkgutil.iter_modules(hosts.__path__) if host.ispkg)
-    names = (f"{hosts.__name__}.{package}.history" for package in packages)
-    return tuple(cast(History, import_module(name)) for name in names if find_spec(name))
+def formats() -> list["Format"]:
+    return [format for history in histories() for format in history.FORMATS]

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeVar
 from mcp.server.mcpserver.exceptions import ToolError
 from msgspec.structs import replace
 
-from afterword.client import Connection
 from afterword.errors import AfterwordError
 from afterword.protocol import Request
+from afterword.protocol.client import Connection
 from afterword.protocol.notes import Writing
 
 R = TypeVar("R")

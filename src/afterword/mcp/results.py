@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from afterword.memory import SHORT_ID
+from afterword.notes import descriptions
 from afterword.privacy.echo import CLOSING, OPENING, defuse
 from afterword.privacy.printable import one_line, printable
 from afterword.protocol.memories import Summary
@@ -25,10 +26,10 @@ def label(memory: Summary, *, project: bool = False) -> str:
     labels = [
         f"{memory.time.astimezone():%Y-%m-%d} {short(memory.id)}",
         (memory.note_kind or memory.kind) + (f" by {writer}" if writer else ""),
-        memory.project_name * (project or memory.scope == "personal"),
-        *("pinned" * memory.pinned, "muted" * memory.muted, *memory.remarks),
-        f"replaced by {short(memory.replaced_by)}" if memory.replaced_by else "",
     ]
+    if project or memory.scope == "personal":
+        labels.append(memory.project_name)
+    labels += descriptions.labels(memory)
     return f"[{', '.join(filter(None, labels))}]"
 
 
@@ -43,5 +44,6 @@ def page(lines: Sequence[str], limit: int, offset: int) -> str:
         if (room := room - len(each) - 1) < 0 and shown:
             break
         shown.append(each)
-    more = f"\nThere is more: call again with offset={offset + len(shown)}."
-    return quoted(shown) + more * (len(shown) < len(lines))
+    if len(shown) == len(lines):
+        return quoted(shown)
+    return f"{quoted(shown)}\nThere is more: call again with offset={offset + len(shown)}."

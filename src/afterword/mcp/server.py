@@ -10,7 +10,7 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import ValidationError
 
 from afterword import __version__
-from afterword.mcp import reading, unlocking, writing
+from afterword.mcp import read_tools, unlock_tool, write_tools
 from afterword.mcp.caller import CALLER, Caller
 from afterword.privacy.printable import one_line
 
@@ -36,10 +36,10 @@ class Server(MCPServer):
             "afterword", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR"
         )
         self._identify = identify
-        tools: dict[Tool, ToolAnnotations] = dict.fromkeys(reading.TOOLS, _READS)
+        tools: dict[Tool, ToolAnnotations] = dict.fromkeys(read_tools.TOOLS, _READS)
         if not read_only:
-            tools |= dict.fromkeys([*writing.TOOLS, unlocking.unlock], _ADDS)
-            tools[writing.forget_memory] = _DELETES
+            tools |= dict.fromkeys([*write_tools.TOOLS, unlock_tool.unlock], _ADDS)
+            tools[write_tools.forget_memory] = _DELETES
         self._parameters = {tool.__name__: inspect.signature(tool).parameters for tool in tools}
         for tool, annotations in tools.items():
             # Given structured output too, some hosts would show the model that instead of the text.

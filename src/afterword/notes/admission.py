@@ -10,7 +10,7 @@ from afterword.privacy import private
 from afterword.privacy.echo import strip_echo
 from afterword.privacy.gate import Gate
 from afterword.protocol.notes import Statement
-from afterword.search import dates
+from afterword.text import dates
 
 MOST_LINKS = 50  # Entities, facts, or aliases of one entity, in one request.
 _EARLIEST, _LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1900, 2200))

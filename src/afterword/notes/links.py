@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from afterword.memory import Entity, Fact, Note
-from afterword.notes import wording
+from afterword.text import comparison
 
 
 def added(note: Note, entities: Iterable[Entity], facts: Iterable[Fact]) -> Note:
@@ -30,9 +30,11 @@ def surviving(note: Note, text: str) -> tuple[tuple[Entity, ...], tuple[Fact, ..
     """The links that an edit of the text leaves standing."""
 
     def kept(*names: str) -> bool:
-        return all(wording.names(text, name) for name in names if wording.names(note.text, name))
+        return all(
+            comparison.names(text, name) for name in names if comparison.names(note.text, name)
+        )
 
-    turned = wording.negated(text) != wording.negated(note.text)
+    turned = comparison.negated(text) != comparison.negated(note.text)
     return (
         tuple(entity for entity in note.entities if kept(entity.name)),
         tuple(fact for fact in note.facts if not turned and kept(fact.subject, fact.object)),

@@ -4,7 +4,6 @@ Only its scanner is used. Its validator would send a found key to the service th
 """
 
 import re
-import threading
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
@@ -35,9 +34,6 @@ _HASH_OR_UUID = re.compile(r"[0-9a-f-]+", re.IGNORECASE)
 _CALLED_SECRET = re.compile(r"key|token|secret|pass|auth", re.IGNORECASE)
 
 
-_loading = threading.Lock()
-
-
 @cache
 def _scanner() -> "Scanner":
     # A large native library, which a process that only imports this module can do without.
@@ -51,8 +47,7 @@ class Catalog:
     """The first one takes half a second to build, and later ones share its rules."""
 
     def __init__(self) -> None:
-        with _loading:
-            self._scanner = _scanner()
+        self._scanner = _scanner()
 
     def find(self, text: str) -> Iterator[Found]:
         # With one byte a character, the scanner's offsets are ours.

@@ -7,9 +7,9 @@ Whatever can fail after a repeat is bounded, so time stays linear.
 import re
 from collections.abc import Callable, Iterator
 
-from afterword.privacy import judging
+from afterword.privacy import judges
 from afterword.privacy.found import JUDGED_CHARS, Found
-from afterword.privacy.judging import Candidate
+from afterword.privacy.judges import Candidate
 
 _LEAD_CHARS = 40
 
@@ -85,15 +85,15 @@ class _Rule:
 
 
 _RULES = (
-    _Rule(_ASSIGNMENT, judging.assigned),
-    _Rule(_SENTENCE, judging.said),
-    _Rule(_LOGIN, judging.in_login),
-    _Rule(_PHRASE, judging.in_phrase, "password", "phrase", "mnemonic"),
-    _Rule(_URL, judging.in_url),
-    _Rule(_URL_TOKEN, judging.random_token),
-    _Rule(_HEADER, judging.in_header, "bearer", "basic", "authorization"),
-    _Rule(_COOKIE, judging.in_cookie),
-    _Rule(_COMMAND, judging.in_command, *_COMMAND_HINTS),
+    _Rule(_ASSIGNMENT, judges.assigned),
+    _Rule(_SENTENCE, judges.said),
+    _Rule(_LOGIN, judges.in_login),
+    _Rule(_PHRASE, judges.in_phrase, "password", "phrase", "mnemonic"),
+    _Rule(_URL, judges.in_url),
+    _Rule(_URL_TOKEN, judges.random_token),
+    _Rule(_HEADER, judges.in_header, "bearer", "basic", "authorization"),
+    _Rule(_COOKIE, judges.in_cookie),
+    _Rule(_COMMAND, judges.in_command, *_COMMAND_HINTS),
 )
 
 

@@ -5,11 +5,12 @@ from datetime import date
 from typing import NamedTuple
 
 from afterword.memory import PERSONAL, SHORT_ID, Memory, Note, Place
-from afterword.notes import marks
 from afterword.privacy.printable import one_line
 from afterword.recall import frame, sentences
-from afterword.recall.bearings import Bearings
 from afterword.recall.frame import Excerpt
+from afterword.recall.staleness import GIT_SECONDS, Staleness
+from afterword.repo.git_answers import GitAnswers
+from afterword.vault import marks
 from afterword.vault.memories import Selection
 from afterword.vault.store import Vault
 
@@ -29,20 +30,25 @@ class Brief(NamedTuple):
 
 
 def compose(
-    vault: Vault, place: Place, *, without: Collection[str] | None = None, tools: bool = True
+    vault: Vault,
+    place: Place,
+    git: GitAnswers,
+    *,
+    without: Collection[str] | None = None,
+    tools: bool = True,
 ) -> Brief:
     """With `without`, for a session that has had its brief: only what is new since.
 
     An agent that has no `tools` is not told to call any.
     """
     projects = vault.projects.group(place.project)
-    bearings = Bearings(vault, place)
+    staleness = Staleness(vault, place, git.within(GIT_SECONDS))
     pinned, preferences = (
-        [memory for memory in memories if not bearings.rulebook.says_all(memory.text)]
+        [memory for memory in memories if not staleness.instructions.says_all(memory.text)]
         for memories in _standing(vault, projects)
     )
     # Recall will not give these again, so this is the place for their marks.
-    lines = {m.id: _line(m, ", ".join(["pinned", *bearings.of(m).remarks])) for m in pinned}
+    lines = {m.id: _line(m, ", ".join(["pinned", *staleness.of(m).remarks])) for m in pinned}
     lines |= {m.id: _line(m, "preference") for m in preferences if m.id not in lines}
     heading = [f"Project: {one_line(place.name, _NAME_CHARS)}"]
     if not lines and not vault.memories.newest(Selection(projects=projects), 1):
@@ -54,9 +60,11 @@ def compose(
     if without is not None:
         new = [memory for memory in whole if memory.id not in without]
         return Brief(frame.frame([lines[memory.id] for memory in new]), [*map(_excerpt, new)])
-    more = [_MORE.format(len(lines) - len(fitted))] * (tools and len(fitted) < len(lines))
-    quoted = frame.frame([*heading, *fitted.values(), *more])
-    return Brief(f"{quoted}\n{GUIDANCE * tools}".strip(), [*map(_excerpt, whole)])
+    given = [*heading, *fitted.values()]
+    if tools and len(fitted) < len(lines):
+        given.append(_MORE.format(len(lines) - len(fitted)))
+    text = f"{frame.frame(given)}\n{GUIDANCE}" if tools else frame.frame(given)
+    return Brief(text.strip(), [*map(_excerpt, whole)])
 
 
 def _standing(vault: Vault, projects: tuple[str, ...]) -> tuple[list[Memory], list[Memory]]:
@@ -78,7 +86,9 @@ def _standing(vault: Vault, projects: tuple[str, ...]) -> tuple[list[Memory], li
 def _line(memory: Memory, label: str) -> str:
     by = memory.author or ("an agent" if isinstance(memory, Note) and memory.by == "agent" else "")
     labels = f"{date.fromtimestamp(memory.time)} {memory.id[:SHORT_ID]}, {label}"
-    return one_line(f"- [{labels}{f', by {by}' * bool(by)}] {memory.text}", 2 * BRIEF_CHARS)
+    if by:
+        labels += f", by {by}"
+    return one_line(f"- [{labels}] {memory.text}", 2 * BRIEF_CHARS)
 
 
 def _fit(lines: dict[str, str], pinned: set[str], room: int) -> dict[str, str]:

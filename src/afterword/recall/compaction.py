@@ -1,11 +1,11 @@
 """Putting back what a host's compaction dropped."""
 
 from afterword.memory import SHORT_ID, Note
-from afterword.notes import marks
 from afterword.recall import corrections, frame, offers, sentences
 from afterword.recall.frame import Excerpt
-from afterword.recall.session import Session
 from afterword.search import passages
+from afterword.vault import marks
+from afterword.vault.sessions import Session
 from afterword.vault.store import Vault
 
 
@@ -13,7 +13,7 @@ def restore(vault: Vault, session: Session, budget: int) -> list[Excerpt]:
     """The latest of what was recalled, as far as it still holds. The rest can be recalled again."""
     muted, room = marks.marked(vault, "muted"), budget - frame.FRAME_CHARS
     restored: list[Excerpt] = []
-    for id, numbers in reversed(session.shown.items()):
+    for id, numbers in reversed([*session.shown.items()]):
         memory = vault.memories.get(id)
         if (
             not memory

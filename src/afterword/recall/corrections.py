@@ -1,8 +1,7 @@
 """The turn in which the person, or the agent itself, took an answer back."""
 
 from afterword.memory import SHORT_ID, Memory, Note, Turn
-from afterword.notes import statements
-from afterword.search import choices, phrasing, words
+from afterword.text import choices, claims, english, words
 from afterword.vault.store import Vault
 
 CORRECTED = "corrected"
@@ -17,7 +16,7 @@ def sequel(vault: Vault, memory: Memory) -> tuple[Turn, str] | None:
         return later, CORRECTED
     if not isinstance(memory, Turn) or not (later := _next_turn(vault, memory)):
         return None
-    if phrasing.retracts(later.answer) and not _turns_away(later, memory):
+    if english.retracts(later.answer) and not _turns_away(later, memory):
         return later, CORRECTED
     return (later, "settled") if choices.chosen(later.prompt, memory.answer) else None
 
@@ -29,7 +28,7 @@ def by_person(vault: Vault, memory: Memory) -> Turn | None:
         turn = vault.memories.get(memory.turn) if memory.turn and memory.by == "agent" else None
     if not isinstance(turn, Turn) or not (later := _next_turn(vault, turn)):
         return None
-    if later.time <= memory.time or not phrasing.objects(later.prompt):
+    if later.time <= memory.time or not english.objects(later.prompt):
         return None
     # With a subject of its own, a "no" may turn down an offer, or lay down one more rule.
     if _turns_away(later, turn) and (_ends_in_an_offer(turn) or _only_agrees(turn)):
@@ -40,8 +39,8 @@ def by_person(vault: Vault, memory: Memory) -> Turn | None:
 def _turns_away(later: Turn, turn: Turn) -> bool:
     """Whether the later prompt has a subject, of which the turn says nothing."""
     start = later.prompt[:_OPENING_CHARS]
-    subject = phrasing.subject(start)
-    is_routine = phrasing.is_chore(start) and not phrasing.objects(start)
+    subject = english.subject(start)
+    is_routine = english.is_chore(start) and not english.objects(start)
     return bool(subject) and not is_routine and subject.isdisjoint(words.terms(turn.text))
 
 
@@ -51,10 +50,10 @@ def _ends_in_an_offer(turn: Turn) -> bool:
 
 def _only_agrees(turn: Turn) -> bool:
     """The person gave an instruction, so there is no claim of the agent's to object to."""
-    if statements.rules_in(turn.prompt):
+    if claims.rules_in(turn.prompt):
         return True
     is_brief = len(turn.answer) <= AGREEING_CHARS and not turn.files
-    return is_brief and not phrasing.is_question(turn.prompt)
+    return is_brief and not english.is_question(turn.prompt)
 
 
 def _next_turn(vault: Vault, turn: Turn) -> Turn | None:

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 
-from afterword.code import mentions
-from afterword.code.checkout import Checkout
 from afterword.memory import Note
-from afterword.notes import marks
-from afterword.notes.marks import NOTE
+from afterword.repo import mentions
+from afterword.repo.checkout import Checkout
+from afterword.vault import marks
+from afterword.vault.marks import NOTE
 from afterword.vault.store import Vault
 
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from afterword.capture import commands, turns
-from afterword.code import jobs
 from afterword.memory import SHORT_ID, Place, Turn
-from afterword.notes import marks
 from afterword.privacy.printable import one_line
 from afterword.protocol.handoff import Failure, Handoff, Thread
-from afterword.search import phrasing
+from afterword.text import english
+from afterword.text.shell import command_line, jobs
+from afterword.vault import marks, turns
 from afterword.vault.memories import Selection
 from afterword.vault.store import Vault
 
@@ -76,7 +75,7 @@ def _is_work(turn: Turn) -> bool:
 
 
 def _sets_goal(turn: Turn) -> bool:
-    return not phrasing.is_chore(turn.prompt) and not is_asked_for(turn.prompt)
+    return not english.is_chore(turn.prompt) and not is_asked_for(turn.prompt)
 
 
 def _rivals(best: list[Turn], other: list[Turn]) -> bool:
@@ -105,7 +104,7 @@ def _still_failing(vault: Vault, whole: list[Turn]) -> list[Failure]:
     for turn in whole:
         records = vault.records.versions(turn.id) if failing or turn.outcomes else []
         for part in turns.parts(records):
-            if part.kind != "command" or commands.only_reads(part.text):
+            if part.kind != "command" or command_line.only_reads(part.text):
                 continue
             failing = {c: e for c, e in failing.items() if not jobs.same_job(c, part.text)}
             if part.output:
@@ -126,7 +125,8 @@ def lines(handoff: Handoff, chars: int) -> list[str]:
 def _parts(handoff: Handoff) -> Iterator[tuple[str, str]]:
     yield f"Latest work [{_label(handoff)}]:", handoff.goal
     if handoff.last_prompt != handoff.goal:
-        yield "Last prompt" + ", never answered" * handoff.unanswered + ":", handoff.last_prompt
+        title = "Last prompt, never answered:" if handoff.unanswered else "Last prompt:"
+        yield title, handoff.last_prompt
     titles = ["Answer before:", "Last answer:"][-len(handoff.answers) :]
     yield from zip(titles, handoff.answers, strict=False)
     failing = (f"`{failure.command}`: {failure.error}" for failure in handoff.failing)

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from afterword.capture import turns
-from afterword.code import errors, lessons, packages
 from afterword.memory import PERSONAL, SHORT_ID, Outcome, Place, Turn, make_id
-from afterword.notes import marks
 from afterword.privacy.printable import one_line
 from afterword.recall import corrections
-from afterword.search import words
+from afterword.repo import packages
 from afterword.search.index import Index
 from afterword.search.shard import Shard
+from afterword.text import words
+from afterword.text.shell import error_lines, fixes
+from afterword.vault import marks, turns
 from afterword.vault.store import Vault
 
 _MOST_TAUGHT = 12  # Turns that are read for one failure,
@@ -29,16 +29,18 @@ class Lesson(NamedTuple):
     @property
     def key(self) -> str:
         """The same whenever one error is mended again."""
-        return make_id("lesson", self.outcome.folder, *sorted(errors.substance(self.outcome.error)))
+        return make_id(
+            "lesson", self.outcome.folder, *sorted(error_lines.substance(self.outcome.error))
+        )
 
     @property
     def remedy(self) -> str:
-        commands = [*lessons.remedies(self.outcome), self.outcome.worked]
+        commands = [*fixes.remedies(self.outcome), self.outcome.worked]
         return ", then ".join(f"`{one_line(each, _COMMAND_CHARS)}`" for each in commands)
 
     @property
     def line(self) -> str:
-        by = f", from {self.turn.author}" * bool(self.turn.author)
+        by = f", from {self.turn.author}" if self.turn.author else ""
         label = f"{date.fromtimestamp(self.turn.time)} {self.turn.id[:SHORT_ID]}, lesson{by}"
         failed = one_line(self.outcome.command, _COMMAND_CHARS)
         return f"- [{label}] `{failed}` failed with this error before. What worked: {self.remedy}"
@@ -54,7 +56,7 @@ def find(
     for turn, taught in _failures(vault, index, shard, error):
         outcomes, last = (turn.outcomes, turn) if taught else _with_next_turn(vault, turn)
         for outcome in reversed(outcomes):
-            if not lessons.answers(outcome, command, error) or _withdrawn(vault, turn, last):
+            if not fixes.answers(outcome, command, error) or _withdrawn(vault, turn, last):
                 continue
             theirs = packages.of_command(place.root, outcome.folder, outcome.command)
             if theirs == package:
@@ -69,7 +71,7 @@ def _failures(vault: Vault, index: Index, shard: Shard, error: str) -> Iterator[
     found: list[tuple[float, int, bool]] = []
     with shard.lock:
         for taught, most in ((True, _MOST_TAUGHT), (False, _MOST_OPEN)):
-            terms = [words.number(term) for term in lessons.terms(error, taught=taught)]
+            terms = [words.number(term) for term in fixes.terms(error, taught=taught)]
             # By line, so that one which many errors share does not crowd out the rare one.
             for rows in shard.postings.rows(terms):
                 rows = rows[shard.alive[rows]]

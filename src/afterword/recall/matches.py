@@ -8,13 +8,13 @@ import numpy as np
 
 from afterword.memory import Memory, Plain
 from afterword.recall.moment import Moment
-from afterword.recall.session import Session
 from afterword.search import filters, passages
 from afterword.search.index import Index, tag
 from afterword.search.passages import Passage, Trait
 from afterword.search.probe import Probe
 from afterword.search.shard import Floats, Mask, Rows, Shard, largest
 from afterword.search.weights import Linear, weigh
+from afterword.vault.sessions import Session
 from afterword.vault.store import Vault
 
 # Set by hand: the histories have no notes, and seldom ask about a date.
@@ -32,7 +32,7 @@ _ANSWER_TERMS = 3, 45  # Fewer say nothing, and more are no further merit.
 _USUAL_COSINE, _PRIOR_PASSAGES = 0.15, 30
 
 
-class Memories(Plain, frozen=True):
+class Recallable(Plain, frozen=True):
     """What one prompt of a session can recall."""
 
     vault: Vault
@@ -75,7 +75,7 @@ class Candidates(NamedTuple):
     signals: dict[str, Floats]
 
 
-def search(moment: Moment, memories: Memories, rank: Linear) -> list[Match]:
+def search(moment: Moment, memories: Recallable, rank: Linear) -> list[Match]:
     """The best first."""
     with memories.shard.lock:
         if not (found := candidates(moment, memories)):
@@ -97,7 +97,7 @@ def search(moment: Moment, memories: Memories, rank: Linear) -> list[Match]:
 
 
 def load(
-    memories: Memories, probe: Probe, first: int, score: float, signals: Mapping[str, float]
+    memories: Recallable, probe: Probe, first: int, score: float, signals: Mapping[str, float]
 ) -> Match | None:
     """None if the memory was removed meanwhile."""
     shard = memories.shard
@@ -114,7 +114,7 @@ def load(
     return Match(memory, row, passage, score, signals, by_passage, probe.weights)
 
 
-def candidates(moment: Moment, memories: Memories) -> Candidates | None:
+def candidates(moment: Moment, memories: Recallable) -> Candidates | None:
     shard, (allowed, own) = memories.shard, memories.split()
     # A date in an order, as in "fix it today", says nothing of when the memory was made.
     period = moment.query.period if moment.kind == "question" else None
@@ -147,12 +147,12 @@ def _matching(probe: Probe, firsts: Rows, own: Rows) -> dict[str, Floats]:
     counts = probe.counts_in(firsts)
     sizes = np.add.reduceat(lengths, starts)
     saturated = counts / (counts + 0.3 + 0.9 * sizes / (sizes.mean() + 1))  # As in BM25.
-    shared = probe.rarity[:, None] * (counts > 0)
+    shared = np.where(counts > 0, probe.rarity[:, None], 0)
     unseen = ~probe.counts_in(own).any(axis=1)
     own_rows, _ = rows_of(shard, own)
-    answer_terms = np.add.reduceat(lengths * told, starts)
+    answer_terms = np.add.reduceat(np.where(told, lengths, 0), starts)
     return {
-        "cosine": np.maximum.reduceat(probe.cosines(rows) * told, starts),
+        "cosine": np.maximum.reduceat(np.where(told, probe.cosines(rows), 0), starts),
         "words": np.log1p(6 * probe.rarity @ saturated),
         "passage words": np.maximum.reduceat(probe.coverage[rows] / np.sqrt(lengths + 10), starts)
         * math.sqrt(probe.total),
@@ -192,8 +192,8 @@ def _standing(
         "last word": last_word,
         "first of session": (place == starts) & ~is_note,
         "latest words": last_word * worded,
-        "session likeness": (alike * together).max(axis=1),
-        "session words": (worded * together).max(axis=1),
+        "session likeness": np.where(together, alike, 0).max(axis=1),
+        "session words": np.where(together, worded, 0).max(axis=1),
         "edits": (shard.has(firsts, Trait.EDITS) | is_note).astype(np.float32),
         "answer length": np.where(is_note, 0, matching["answer length"]),
         "note": is_note.astype(np.float32),
@@ -223,5 +223,5 @@ def _latest(shard: Shard, among: Mask, limit: int) -> Rows:
     return firsts[np.argsort(-shard.time[firsts], kind="stable")]
 
 
-def _of_package(memories: Memories) -> Mask:
+def _of_package(memories: Recallable) -> Mask:
     return filters.filed_under(memories.shard, [passages.folder_term(memories.package)])

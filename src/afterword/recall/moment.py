@@ -3,18 +3,20 @@
 from datetime import datetime
 from typing import Literal
 
-from afterword.memory import Plain
-from afterword.recall.session import Session
-from afterword.search import dates, phrasing, words
-from afterword.search.query import Query
+from msgspec.structs import replace
 
-Kind = Literal["opening", "question", "error", "later", "steering"]
+from afterword.memory import Plain
+from afterword.search.query import Query
+from afterword.text import dates, english, words
+from afterword.vault.sessions import Session
+
+MomentKind = Literal["opening", "question", "error", "later", "steering"]
 
 _LAST_PROMPT_CHARS = 300
 
 
 class Moment(Plain, frozen=True):
-    kind: Kind
+    kind: MomentKind
     prompt: str = ""
     query: Query = Query("")
     reason: str = ""  # Why nothing is looked up.
@@ -27,7 +29,7 @@ class Moment(Plain, frozen=True):
     def terms(self) -> set[str]:
         """In "what did we decide about taxes?", only the taxes are to be looked for."""
         if self.kind == "question":
-            return phrasing.subject(self.query.text)
+            return english.subject(self.query.text)
         return words.terms(self.query.text)
 
     @property
@@ -38,37 +40,38 @@ class Moment(Plain, frozen=True):
 
 def read_moment(prompt: str, session: Session) -> Moment:
     prompt, before = prompt.strip(), session.last_prompt
-    asks = phrasing.is_question(prompt)
+    asks = english.is_question(prompt)
     if reason := _nothing_to_look_up(prompt, before, asks):
         return Moment("steering", reason=reason)
-    kind: Kind = "later"
-    if asks and phrasing.recollects(prompt):
+    kind: MomentKind = "later"
+    if asks and english.recollects(prompt):
         kind = "question"
     elif not session.recalls:
         kind = "opening"
-    elif phrasing.shows_error(prompt):
+    elif english.shows_error(prompt):
         kind = "error"
     return Moment(kind, prompt, Query.of(prompt, after=before))
 
 
 def _nothing_to_look_up(prompt: str, before: str, asks: bool) -> str:
-    if asks and before and phrasing.leans_on_context(prompt):
-        return "" if phrasing.particulars(before) else "The prompt follows up on an everyday order."
-    if phrasing.is_assent(prompt):
+    if asks and before and english.leans_on_context(prompt):
+        return "" if english.particulars(before) else "The prompt follows up on an everyday order."
+    if english.is_assent(prompt):
         return "The prompt has nothing to look up."
-    if phrasing.is_chore(prompt):
+    if english.is_chore(prompt):
         return "The prompt is an everyday order that names nothing particular."
     if len(prompt) <= _LAST_PROMPT_CHARS:
         _, undated = dates.find(prompt, datetime.now())
-        if not phrasing.subject(undated):
+        if not english.subject(undated):
             return "The prompt names no subject."
     return ""
 
 
-def remember(session: Session, prompt: str, *, looked_up: bool) -> None:
-    """Keep the latest prompt that can stand alone, for a follow-up to be read with."""
+def after(session: Session, prompt: str, *, looked_up: bool) -> Session:
+    """With the latest prompt that can stand alone, for a follow-up to be read with."""
     if looked_up:
-        session.recalls += 1
-    follows_up = session.last_prompt and phrasing.leans_on_context(prompt)
-    if not follows_up and not phrasing.is_assent(prompt):
-        session.last_prompt = prompt[:_LAST_PROMPT_CHARS]
+        session = replace(session, recalls=session.recalls + 1)
+    follows_up = session.last_prompt and english.leans_on_context(prompt)
+    if follows_up or english.is_assent(prompt):
+        return session
+    return replace(session, last_prompt=prompt[:_LAST_PROMPT_CHARS])

@@ -6,15 +6,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from afterword.memory import SHORT_ID, Memory, Note, Turn
-from afterword.notes import marks, statements
-from afterword.notes.rulebook import Rulebook
-from afterword.recall import corrections, quoting, sentences
-from afterword.recall.matches import Match, Memories
+from afterword.recall import corrections, sentence_scores, sentences
+from afterword.recall.eligibility import MUTED, Refusal
+from afterword.recall.matches import Match, Recallable
 from afterword.recall.moment import Moment
 from afterword.recall.sentences import Sentence
-from afterword.recall.sifting import MUTED, Refusal
-from afterword.search import passages, phrasing
+from afterword.repo.instruction_files import InstructionFiles
+from afterword.search import passages
 from afterword.search.weights import Linear
+from afterword.text import claims, english
+from afterword.vault import marks
 from afterword.vault.store import Vault
 
 SHOWN = "this session has it already"
@@ -34,7 +35,11 @@ class Offer(NamedTuple):
 
 
 def of(
-    found: list[Match], moment: Moment, memories: Memories, rulebook: Rulebook, weights: Linear
+    found: list[Match],
+    moment: Moment,
+    memories: Recallable,
+    instructions: InstructionFiles,
+    weights: Linear,
 ) -> Iterator[Offer | Refusal]:
     """One at a time, since reading a memory takes a while and few are wanted."""
     vault, seen = memories.vault, set()
@@ -55,13 +60,13 @@ def of(
         if not any(sentence.stands_alone for sentence in said):
             yield Refusal(match, "it has no outcome to quote")
             continue
-        shares = dict(zip(said, quoting.shares(match, said, weights), strict=True))
+        shares = dict(zip(said, sentence_scores.shares(match, said, weights), strict=True))
         offer = Offer(match, passages.heading(memory, previous), shares)
-        struck = _known_already(offer, moment, memories, rulebook)
+        struck = _known_already(offer, moment, memories, instructions)
         # If a note and a sentence of its turn say the same, the agent gets only the note.
         for note in (note for note in notes if note.turn == memory.id):
             current = marks.history(vault, note)[0] if marks.replaced_by(vault, note) else note
-            covered = [s for s in said if statements.say_the_same(note.text, s.text)]
+            covered = [s for s in said if claims.say_the_same(note.text, s.text)]
             struck |= dict.fromkeys(covered, f"the note {current.id[:SHORT_ID]} covers it")
             if offer.lead in covered:
                 waiting.insert(0, _standing_in(current, match, found))
@@ -82,21 +87,21 @@ def _standing_in(note: Note, turn: Match, found: list[Match]) -> Match:
 
 
 def _known_already(
-    offer: Offer, moment: Moment, memories: Memories, rulebook: Rulebook
+    offer: Offer, moment: Moment, memories: Recallable, instructions: InstructionFiles
 ) -> dict[Sentence, str]:
     """The sentences that the agent has, each with the reason."""
     memory, struck = offer.match.memory, {}
     # The host keeps what we injected until it compacts, so a repeat only costs tokens.
     if (shown := memories.session.shown.get(memory.id)) is not None:
-        if offer.lead.number in shown or not phrasing.is_question(moment.prompt):
+        if offer.lead.number in shown or not english.is_question(moment.prompt):
             return dict.fromkeys(offer.shares, SHOWN)
         struck = {sentence: SHOWN for sentence in offer.shares if sentence.number in shown}
-    if not rulebook:
+    if not instructions:
         return struck
-    if file := rulebook.says_all(_agreed_rule(memory)):
+    if file := instructions.says_all(_agreed_rule(memory)):
         return dict.fromkeys(offer.shares, f"{file} says it already")
     for sentence in offer.shares:
-        if file := rulebook.says_all(sentence.text):
+        if file := instructions.says_all(sentence.text):
             struck[sentence] = f"{file} says it already"
     return struck
 
@@ -104,7 +109,7 @@ def _known_already(
 def _agreed_rule(memory: Memory) -> str:
     """The prompt, if the person laid a rule down in it and the agent only agreed."""
     if isinstance(memory, Turn) and len(memory.answer) <= corrections.AGREEING_CHARS:
-        return memory.prompt if statements.rules_in(memory.prompt) else ""
+        return memory.prompt if claims.rules_in(memory.prompt) else ""
     return ""
 
 

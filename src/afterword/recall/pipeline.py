@@ -8,17 +8,18 @@ from typing import NamedTuple
 from afterword.memory import PERSONAL, Memory, Place
 from afterword.privacy.printable import one_line
 from afterword.protocol.recall import Verdict
-from afterword.recall import frame, gate, matches, offers, packing, sifting
-from afterword.recall.bearings import GIT_SECONDS, Bearings
+from afterword.recall import eligibility, frame, matches, offers, packer, threshold
+from afterword.recall.eligibility import Refusal
 from afterword.recall.frame import Excerpt
-from afterword.recall.matches import Match, Memories
+from afterword.recall.matches import Match, Recallable
 from afterword.recall.moment import read_moment
 from afterword.recall.revisions import with_revisions
-from afterword.recall.session import Session
-from afterword.recall.sifting import Refusal
+from afterword.recall.staleness import GIT_SECONDS, Staleness
+from afterword.repo.git_answers import GitAnswers
 from afterword.search import weights
 from afterword.search.index import Index
 from afterword.search.weights import Weights
+from afterword.vault.sessions import Session
 from afterword.vault.store import Vault
 
 # benchmarks/real.py
@@ -39,6 +40,7 @@ class Choice(NamedTuple):
 def recall(
     vault: Vault,
     index: Index,
+    git: GitAnswers,
     prompt: str,
     place: Place,
     session: Session,
@@ -51,38 +53,44 @@ def recall(
         return Choice(skipped=moment.reason)
     shard = index.shard([*vault.projects.group(place.project), PERSONAL], deadline)
     seconds = min(GIT_SECONDS, deadline - time.monotonic())
-    bearings = Bearings(vault, place, session.id if session.turns > 1 else "", seconds)
+    staleness = Staleness(
+        vault, place, git.within(seconds), session.id if session.turns > 1 else ""
+    )
     # Past the deadline, a prompt is matched by its words alone.
     vector = index.vector(moment.query.text) if time.monotonic() < deadline else None
-    memories = Memories(vault, index, shard, session, vector, bearings.package)
+    memories = Recallable(vault, index, shard, session, vector, staleness.package)
     model = weights.WORDS_ALONE if vector is None else index.model
     by = weights.of(model, fitted or weights.fitted())
 
-    found, refused = sifting.eligible(matches.search(moment, memories, by.rank), moment, memories)
+    found, refused = eligibility.eligible(
+        matches.search(moment, memories, by.rank), moment, memories
+    )
     if not found:
         return _choice([], [], refused, "")
-    ruling = gate.rule(moment, gate.signals(moment, found), by.gates)
-    if ruling.action == "nothing":
-        return _choice([], [], [*(Refusal(match, ruling.reason) for match in found), *refused], "")
+    decision = threshold.decide(moment, threshold.signals(moment, found), by.thresholds)
+    if decision.action == "nothing":
+        return _choice(
+            [], [], [*(Refusal(match, decision.reason) for match in found), *refused], ""
+        )
 
     def is_eligible(memory: Memory) -> bool:
-        return not sifting.ineligible(memory, moment, vault)
+        return not eligibility.ineligible(memory, moment, vault)
 
-    found = with_revisions(found, moment, memories, bearings, by.revision, is_eligible)
-    near, behind = sifting.near_the_best(found, moment, bearings)
-    offered = offers.of(near, moment, memories, bearings.rulebook, by.sentence)
-    most = packing.MOST_MEMORIES if moment.is_receptive else _MOST_LATER
-    chosen, unwanted = packing.choose(offered, bearings, most)
-    if ruling.action == "point":
-        excerpts = packing.point(chosen, session, budget)
+    found = with_revisions(found, moment, memories, staleness, by.revision, is_eligible)
+    near, behind = eligibility.near_the_best(found, moment, staleness)
+    offered = offers.of(near, moment, memories, staleness.instructions, by.sentence)
+    most = packer.MOST_MEMORIES if moment.is_receptive else _MOST_LATER
+    chosen, unwanted = packer.choose(offered, staleness, most)
+    if decision.action == "point":
+        excerpts = packer.point(chosen, session, budget)
     else:
         share = 1 if moment.is_receptive else _LATER_SHARE
-        excerpts = packing.pack(chosen, bearings, budget, share)
+        excerpts = packer.pack(chosen, staleness, budget, share)
     return _choice(
         excerpts,
         [*near, *(offer.match for offer in chosen)],
         [*behind, *unwanted, *refused],
-        ruling.reason,
+        decision.reason,
     )
 
 

@@ -10,16 +10,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from afterword.memory import SHORT_ID, Memory, Note
-from afterword.notes import wording
 from afterword.recall import corrections, matches, sentences
-from afterword.recall.bearings import Bearings
-from afterword.recall.matches import Candidates, Match, Memories
+from afterword.recall.matches import Candidates, Match, Recallable
 from afterword.recall.moment import Moment
-from afterword.search import passages, words
+from afterword.recall.staleness import Staleness
+from afterword.search import passages
 from afterword.search.passages import Trait
 from afterword.search.probe import Probe
 from afterword.search.shard import Floats
 from afterword.search.weights import Linear, weigh
+from afterword.text import comparison, words
 
 # The chance from which a later memory counts as a revision. benchmarks/questions.py
 _REVISES = 0.45
@@ -38,8 +38,8 @@ _UNRELATED = (0.25,) * 4  # Cosines that stand in for the other turns of a young
 def with_revisions(
     found: list[Match],
     moment: Moment,
-    memories: Memories,
-    bearings: Bearings,
+    memories: Recallable,
+    staleness: Staleness,
     weights: Linear,
     is_eligible: Callable[[Memory], bool],
 ) -> list[Match]:
@@ -52,7 +52,7 @@ def with_revisions(
         earlier = waiting.pop(0)
         is_asked = moment.kind == "question" and earlier is found[0]
         likely = _likely_revisions(earlier, is_asked, memories, weights)
-        usable = (m for m in likely if is_eligible(m.memory) and _can_revise(m, earlier, bearings))
+        usable = (m for m in likely if is_eligible(m.memory) and _can_revise(m, earlier, staleness))
         if not (later := next(usable, None)):
             continue
         id, earlier_id = later.memory.id, earlier.memory.id
@@ -66,7 +66,7 @@ def with_revisions(
     return sorted(result.values(), key=lambda match: -match.score)
 
 
-def _follow_corrections(result: dict[str, Match], id: str, memories: Memories) -> None:
+def _follow_corrections(result: dict[str, Match], id: str, memories: Recallable) -> None:
     for _ in range(_MOST_CORRECTIONS):
         match = result[id]
         if not (sequel := corrections.sequel(memories.vault, match.memory)):
@@ -83,20 +83,20 @@ def _follow_corrections(result: dict[str, Match], id: str, memories: Memories) -
         result[turn.id], id = later, turn.id
 
 
-def _can_revise(later: Match, earlier: Match, bearings: Bearings) -> bool:
+def _can_revise(later: Match, earlier: Match, staleness: Staleness) -> bool:
     if isinstance(later.memory, Note) and later.memory.turn == earlier.memory.id:
         return False
-    if wording.repeats(later.passage.text, earlier.passage.text):
+    if comparison.repeats(later.passage.text, earlier.passage.text):
         return False
     # What is from another package, an unmerged branch or deleted code revises nothing here.
-    new, old = bearings.of(later.memory), bearings.of(earlier.memory)
+    new, old = staleness.of(later.memory), staleness.of(earlier.memory)
     if new.aside != old.aside or new.merit < old.merit:
         return False
     return any(sentence.stands_alone for sentence in sentences.of(later.memory, None))
 
 
 def _likely_revisions(
-    earlier: Match, is_asked: bool, memories: Memories, weights: Linear
+    earlier: Match, is_asked: bool, memories: Recallable, weights: Linear
 ) -> list[Match]:
     """The likeliest first."""
     likely = []
@@ -121,7 +121,7 @@ def _likely_revisions(
     return likely
 
 
-def candidates(earlier: Match, memories: Memories) -> Candidates | None:
+def candidates(earlier: Match, memories: Recallable) -> Candidates | None:
     """The later memories that resemble `earlier`, match the prompt, or change its files."""
     shard, row, vector = memories.shard, earlier.row, memories.vector
     own_vector = shard.vectors(np.array([row]))[0] if vector is not None else None

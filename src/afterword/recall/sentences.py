@@ -3,14 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from markdown_it import MarkdownIt
-
 from afterword.memory import Memory, Note, Plain, Turn, describe
 from afterword.privacy.printable import one_line
-from afterword.search import choices, passages, phrasing, words
-from afterword.search.passages import Source
+from afterword.search.passages import PassageSource
+from afterword.text import choices, english, markdown, splits, words
 
-_BLOCKS = MarkdownIt("commonmark", {"html": False}).disable(["inline", "lheading", "reference"])
 _NEW_LINE = re.compile(r"\n(?![a-z])")  # One that does not just wrap a sentence.
 _BOLD = re.compile(r"(?<![\w`/*])\*\*(?=[^\s/*])([^\n]{1,300}?)(?<=\S)\*\*(?![\w/])")
 _PICTURE = re.compile("[\u2500-\u257f\u2600-\u26ff\u2705\u2728\u2b50\U0001f300-\U0001faff]\ufe0f?")
@@ -20,12 +17,12 @@ _OUTCOME_CHARS = 500
 _PARSED_CHARS = 20_000  # Parsing takes about a millisecond for each thousand.
 _MOST_FILES = 5
 
-_Said = tuple[Source, str, bool]  # A sentence without its number.
+_Said = tuple[PassageSource, str, bool]  # A sentence without its number.
 
 
 class Sentence(Plain, frozen=True):
     number: int  # Its place in the memory.
-    source: Source
+    source: PassageSource
     text: str
     stands_alone: bool = False  # It tells an outcome, so a quotation may rest on it.
 
@@ -36,7 +33,7 @@ def of(memory: Memory, previous: Memory | None, *, as_statement: bool = False) -
     With `as_statement`, what the person said counts as an outcome.
     """
     if isinstance(memory, Note):
-        cut = enumerate(passages.pieces(memory.text))
+        cut = enumerate(splits.pieces(memory.text))
         return [Sentence(number, "note", text, stands_alone=True) for number, text in cut]
     told: list[_Said] = []
     if isinstance(previous, Turn) and (option := choices.chosen(memory.prompt, previous.answer)):
@@ -54,7 +51,7 @@ def of(memory: Memory, previous: Memory | None, *, as_statement: bool = False) -
     return [Sentence(number, *each) for number, each in enumerate([*asked, *told])]
 
 
-def _said_by_agents(turn: Turn) -> Iterator[tuple[Source, str]]:
+def _said_by_agents(turn: Turn) -> Iterator[tuple[PassageSource, str]]:
     yield "answer", turn.answer
     for finding in turn.findings:
         yield "finding", finding
@@ -63,24 +60,24 @@ def _said_by_agents(turn: Turn) -> Iterator[tuple[Source, str]]:
 def _is_acknowledged_statement(turn: Turn) -> bool:
     """As in "Staging needs the VPN", answered with "Noted."."""
     prompt = turn.prompt
-    if not phrasing.acknowledges(turn.answer):
+    if not english.acknowledges(turn.answer):
         return False
-    if phrasing.is_question(prompt) or phrasing.shows_error(prompt):
+    if english.is_question(prompt) or english.shows_error(prompt):
         return False
-    return phrasing.states_rule(prompt) or not phrasing.is_chore(prompt)
+    return english.states_rule(prompt) or not english.is_chore(prompt)
 
 
 def _substance(answer: str) -> Iterator[str]:
     for said in _split(answer):
-        text = "".join(map(phrasing.without_filler, passages.sentences(said))).strip()
+        text = "".join(map(english.without_filler, splits.sentences(said))).strip()
         if words.terms(text) or (text and text == answer.strip()):  # "No." can be all there is.
             yield text
 
 
-def _split(markdown: str) -> Iterator[str]:
+def _split(text: str) -> Iterator[str]:
     label = ""
-    for token in _BLOCKS.parse(markdown[:_PARSED_CHARS]):
-        if token.type in ("fence", "code_block"):
+    for token in markdown.tokens(text[:_PARSED_CHARS]):
+        if token.type in markdown.CODE_BLOCKS:
             yield from _pieces(token.content)
         elif token.type == "list_item_open" and token.info:
             label = f"{token.info}. "  # People speak of "step 3".
@@ -90,16 +87,16 @@ def _split(markdown: str) -> Iterator[str]:
                 for sentence in _sentences(plain):
                     yield label + sentence
                     label = ""
-    yield from _pieces(markdown[_PARSED_CHARS:])
+    yield from _pieces(text[_PARSED_CHARS:])
 
 
 def _pieces(text: str) -> list[str]:
-    return [" ".join(piece.split()) for piece in passages.pieces(text, _PIECE_CHARS)]
+    return [" ".join(piece.split()) for piece in splits.pieces(text, _PIECE_CHARS)]
 
 
 def _sentences(line: str) -> list[str]:
     found = [""]
-    for sentence in passages.sentences(line):
+    for sentence in splits.sentences(line):
         if len(found[-1]) >= _SHORTEST:
             found.append("")
         found[-1] += sentence

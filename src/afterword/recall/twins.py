@@ -3,7 +3,7 @@
 import re
 
 from afterword.memory import Turn
-from afterword.search import phrasing, words
+from afterword.text import english, words
 
 _STOCK_CHARS = 200
 _SAME_WORDS = 0.85
@@ -19,15 +19,15 @@ def is_twin(prompt: str, turn: Turn) -> bool:
     if prompt.startswith("/"):
         arguments = words.terms(prompt.partition(" ")[2])
         return not arguments or not arguments <= words.terms(turn.prompt)
-    subject = phrasing.subject(prompt)
+    subject = english.subject(prompt)
     numbers = {term for term in subject if term.isdigit()}
-    if phrasing.goes_on(prompt) or not numbers <= words.terms(turn.text):
+    if english.goes_on(prompt) or not numbers <= words.terms(turn.text):
         return True
     is_short = len(prompt) <= _SHORT_CHARS and len(subject) <= _SHORT_TERMS
     unanswered = subject.isdisjoint(words.terms(turn.answer))
-    if phrasing.is_question(prompt):  # "npm or pnpm?" was asked before, and answered.
+    if english.is_question(prompt):  # "npm or pnpm?" was asked before, and answered.
         return is_short and unanswered
-    names_nothing = not _NAME.search(prompt) and not phrasing.shows_error(prompt)
+    names_nothing = not _NAME.search(prompt) and not english.shows_error(prompt)
     is_routine = names_nothing and likeness(prompt, turn.prompt) >= _SAME_WORDS
     return is_short or unanswered or is_routine
 

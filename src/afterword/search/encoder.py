@@ -5,9 +5,9 @@ import os
 import numpy as np
 
 from afterword.errors import AfterwordError
-from afterword.search import words
 from afterword.search.model import ModelFiles
 from afterword.search.shard import Floats
+from afterword.text import words
 
 _MOST_TOKENS = 160
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from afterword.search import passages, words
+from afterword.search import passages
 from afterword.search.index import tag
 from afterword.search.passages import KINDS, Trait
 from afterword.search.shard import Mask, Shard
+from afterword.text import words
 from afterword.vault.memories import Selection
 
 

@@ -14,11 +14,12 @@ import msgspec
 import numpy as np
 
 from afterword.memory import Memory, make_id
-from afterword.search import passages, words
+from afterword.search import passages
 from afterword.search.encoder import Encoder
 from afterword.search.model import reads
 from afterword.search.passages import Passage, Trait
 from afterword.search.shard import Entry, Floats, Shard
+from afterword.text import words
 from afterword.vault.database import Database
 
 _MOST_ROWS = 500_000  # In all shards but the one in use.
@@ -51,8 +52,13 @@ class Index:
         self._changing = threading.RLock()
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def changing(self) -> Iterator[None]:
         """Holds changes back while a shard loads, without holding up capture."""
+        with self._changing:
+            yield
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
         with self._changing, self._db.transaction(durable=False):
             yield
 

@@ -6,23 +6,21 @@ from collections.abc import Iterator
 from enum import IntFlag
 from typing import Literal, get_args
 
-from afterword.code import lessons, mentions, packages
 from afterword.memory import Memory, Note, NoteKind, Plain, Turn, describe
 from afterword.privacy.printable import one_line
-from afterword.search import choices, phrasing, words
+from afterword.repo import mentions, packages
+from afterword.text import choices, english, splits, words
+from afterword.text.shell import fixes
 
-# Raise this with any change to passages, terms or traits, and vaults derive them again.
+# Raise this with any change to passages, terms or traits, here or in `text/`. Vaults then derive
+# them again.
 VERSION = 1
 
-PASSAGE_CHARS = 300
 HEADING_CHARS = 100
 
-Source = Literal["prompt", "choice", "answer", "finding", "outcome", "note"]
+PassageSource = Literal["prompt", "choice", "answer", "finding", "outcome", "note"]
 KINDS: tuple[str, ...] = ("turn", *get_args(NoteKind))
 
-_SENTENCE = re.compile(
-    r".+?(?:(?<!\d)[.!?](?=\s)[ \t]*|\d\.(?= [A-Z]) |[。！？]|\n\s*|$)", re.DOTALL
-)
 _LABEL = re.compile(r"([\w-]{2,30}(?: [\w-]{2,30})?): ")
 _MOST_FILES = 50
 _MERE_CHARS = 40  # A shorter answer may be a mere "Noted.", and then the prompt said it all.
@@ -42,7 +40,7 @@ class Trait(IntFlag):
 
 
 class Passage(Plain, frozen=True):
-    source: Source
+    source: PassageSource
     text: str
     heading: str = ""  # What the turn was about. A passage seldom says so itself.
 
@@ -55,7 +53,7 @@ def split(memory: Memory, previous: Memory | None) -> list[Passage]:
     if isinstance(memory, Note):
         names = [entity.name for entity in memory.entities if entity.name not in memory.text]
         about = one_line(", ".join(names), HEADING_CHARS)
-        return [Passage("note", text, about) for text in pieces(memory.text)]
+        return [Passage("note", text, about) for text in splits.pieces(memory.text)]
     return list(dict.fromkeys(_of_turn(memory, previous if isinstance(previous, Turn) else None)))
 
 
@@ -66,7 +64,7 @@ def heading(memory: Memory, previous: Memory | None) -> str:
     asked = one_line(memory.prompt, HEADING_CHARS)
     if not (isinstance(previous, Turn) and memory.answer):
         return asked
-    if phrasing.is_assent(memory.prompt) or choices.chosen(memory.prompt, previous.answer):
+    if english.is_assent(memory.prompt) or choices.chosen(memory.prompt, previous.answer):
         return f"{one_line(previous.prompt, HEADING_CHARS)} … {asked}"
     return asked
 
@@ -74,37 +72,13 @@ def heading(memory: Memory, previous: Memory | None) -> str:
 def _of_turn(turn: Turn, previous: Turn | None) -> Iterator[Passage]:
     about = heading(turn, previous)
     if previous and turn.answer and (choice := choices.chosen(turn.prompt, previous.answer)):
-        yield Passage("choice", one_line(choice, 2 * PASSAGE_CHARS), about)
+        yield Passage("choice", one_line(choice, 2 * splits.PIECE_CHARS), about)
     if not turn.answer or len(one_line(turn.prompt, 2 * HEADING_CHARS)) > HEADING_CHARS:
-        yield from (Passage("prompt", text) for text in pieces(turn.prompt))
-    yield from (Passage("answer", text, about) for text in pieces(turn.answer))
+        yield from (Passage("prompt", text) for text in splits.pieces(turn.prompt))
+    yield from (Passage("answer", text, about) for text in splits.pieces(turn.answer))
     for finding in turn.findings:
-        yield from (Passage("finding", text, about) for text in pieces(finding))
+        yield from (Passage("finding", text, about) for text in splits.pieces(finding))
     yield from (Passage("outcome", describe(outcome), about) for outcome in turn.outcomes)
-
-
-def pieces(text: str, size: int = PASSAGE_CHARS) -> list[str]:
-    """Runs of whole sentences of about `size` characters."""
-    found = [""]
-    for sentence in sentences(text, size):
-        last = found[-1]
-        paragraph_ended = last.endswith("\n\n") and len(last) > size // 2
-        if paragraph_ended or (len(last) + len(sentence) > size * 1.2 and len(last) > size // 3):
-            found.append("")
-        found[-1] += sentence
-    if len(found) > 1 and len(found[-1]) < size // 4:
-        found[-2:] = ["".join(found[-2:])]
-    return [piece.strip() for piece in found if piece.strip()]
-
-
-def sentences(text: str, size: int = PASSAGE_CHARS) -> Iterator[str]:
-    for sentence in _SENTENCE.findall(text):
-        at = 0
-        while len(sentence) - at > size * 1.5:
-            end = sentence.rfind(" ", at + size // 2, at + size) + 1 or at + size
-            yield sentence[at:end]
-            at = end
-        yield sentence[at:]
 
 
 def terms(memory: Memory, passage: Passage, *, first: bool) -> set[str]:
@@ -126,8 +100,8 @@ def _filed_under(memory: Memory) -> set[str]:
         named = filter(mentions.has_suffix, mentions.paths(memory.text))
         return found | {file_term(path) for path in named if not memory.topic}
     for outcome in memory.outcomes:
-        if (taught := lessons.teaches(outcome)) or lessons.is_open(outcome):
-            found |= lessons.terms(outcome.error, taught=taught)
+        if (taught := fixes.teaches(outcome)) or fixes.is_open(outcome):
+            found |= fixes.terms(outcome.error, taught=taught)
     return found
 
 
@@ -155,7 +129,7 @@ def traits(memory: Memory, passage: Passage) -> int:
     said = passage.searched if len(passage.text) < _MERE_CHARS else passage.text
     saying = words.number(" ".join(said.casefold().split())) << 32 & Trait.SAYING.value
     found = saying | VERSION << 24 | host_trait(memory.host)
-    if phrasing.tells_of_change(passage.searched):
+    if english.tells_of_change(passage.searched):
         found |= Trait.CHANGE.value
     if isinstance(memory, Note):
         return found | KINDS.index(memory.note_kind)

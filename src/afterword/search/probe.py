@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from afterword.search import words
-from afterword.search.dates import Period
 from afterword.search.shard import Floats, Mask, Rows, Shard, largest
+from afterword.text import words
+from afterword.text.dates import Period
 
 _PRIOR_PASSAGES = 200  # In a young vault every word is rare, and these temper that.
 _DAMPING = 0.5  # One matching word is less proof than five.

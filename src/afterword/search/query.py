@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from afterword.memory import Plain
-from afterword.search import dates, phrasing, words
+from afterword.text import dates, english, words
 
 _SHORT_CHARS = 220  # In a longer text, a date is more likely pasted than asked for.
 _BEFORE_CHARS = 130
@@ -23,7 +23,7 @@ class Query(Plain, frozen=True):
     def of(cls, text: str, *, after: str = "") -> "Query":
         """`after` is the prompt before this one, which a short follow-up is read with."""
         text = text.strip()
-        if after and phrasing.leans_on_context(text):
+        if after and english.leans_on_context(text):
             text = f"{after[:_BEFORE_CHARS]} {text}"
         elif len(text) > _SHORT_CHARS:
             return cls(_condensed(text))

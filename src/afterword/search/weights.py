@@ -19,7 +19,7 @@ WORDS_ALONE = "words alone"
 Linear = dict[str, float]  # Log-odds for each unit of a signal.
 
 
-class Gates(Plain, frozen=True):
+class Thresholds(Plain, frozen=True):
     """Each opens at a sum of zero."""
 
     known: Linear  # The history has something on the prompt's subject.
@@ -33,7 +33,7 @@ class Weights(Plain, frozen=True):
     rank: Linear  # Which memory a prompt needs.
     revision: Linear  # Which later memory revises another.
     sentence: Linear  # Which sentence of a memory holds what is needed.
-    gates: Gates
+    thresholds: Thresholds
 
 
 @cache
@@ -46,7 +46,7 @@ def of(model: str, all_fitted: Mapping[str, Weights]) -> Weights:
     """Another model's cosines order memories, but open no gate, since their scale is unknown."""
     if model in all_fitted:
         return all_fitted[model]
-    return replace(all_fitted[DEFAULT_MODEL], gates=all_fitted[WORDS_ALONE].gates)
+    return replace(all_fitted[DEFAULT_MODEL], thresholds=all_fitted[WORDS_ALONE].thresholds)
 
 
 def weigh(signals: Mapping[str, Any], weights: Linear) -> Floats:

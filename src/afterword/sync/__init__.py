@@ -1,1 +1,1 @@
-"""A device's side of sync. docs/protocol.md describes the protocol."""
+"""Several devices and teams. docs/protocol.md describes the protocol."""

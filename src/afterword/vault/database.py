@@ -10,7 +10,7 @@ from typing import Any
 import apsw
 
 from afterword.errors import AfterwordError
-from afterword.vault.opening import connect, create, drafting, upgrade
+from afterword.vault.vault_file import connect, create, drafting, upgrade
 
 
 class Database:

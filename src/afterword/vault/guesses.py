@@ -5,9 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from afterword import files
 from afterword.errors import AfterwordError
-from afterword.paths import Paths
+from afterword.system import files
+from afterword.system.paths import Paths
+from afterword.vault import password
+from afterword.vault.keys import Keys
 
 _FREE = 3
 _LONGEST_WAIT_SECONDS = 16
@@ -16,9 +18,14 @@ _QUEUE_SECONDS = 5  # Guesses that queued for ever would take all of the daemon'
 
 class Guesses:
     def __init__(self, paths: Paths) -> None:
-        self._file = paths.guesses
+        self._paths, self._file = paths, paths.guesses
         self._wrong = 0  # For a disk that takes nothing.
         self._lock = threading.Lock()
+
+    def open_with(self, secret: str) -> Keys:
+        """The keys, for the password or the recovery key."""
+        with self.one():
+            return password.open_with(self._paths, secret)
 
     @contextmanager
     def one(self) -> Iterator[None]:

@@ -8,10 +8,10 @@ import msgspec
 import pyrage
 from pyrage import x25519
 
-from afterword import files, transport
 from afterword.errors import AfterwordError, LockedError
 from afterword.memory import Plain
-from afterword.paths import Paths
+from afterword.system import files, locks
+from afterword.system.paths import Paths
 
 _SERVICE = "afterword"
 LOCKED = "The vault is locked; run `afterword unlock`."
@@ -65,7 +65,7 @@ def ensure(paths: Paths) -> None:
     """Make keys on the very first run, and never when there is anything that they might open."""
     if paths.spool_recipient.exists():
         return
-    with transport.locked(paths.key_lock):
+    with locks.locked(paths.key_lock):
         if paths.spool_recipient.exists() or paths.vault.exists():
             return
         if not paths.key.exists():
@@ -134,7 +134,7 @@ def store(paths: Paths, file: KeyFile) -> None:
         files.write(paths.key, msgspec.json.encode(file))
         return
     old = read(paths)
-    paths.key.chmod(0o600)  # The new file takes its mode from this one.
+    files.make_private(paths.key)  # The new file takes its mode from this one.
     with paths.key.open("r+b") as replaced:
         files.write(paths.key, msgspec.json.encode(file))
         if not os.fstat(replaced.fileno()).st_nlink:  # A hard link would be somebody's backup.

@@ -38,7 +38,7 @@ class Selection(Plain, frozen=True, kw_only=True):
         if not self.replaced:
             conditions["current = ?"] = True
         # Spelled as in the index of notes, so that SQLite need not pass over every turn.
-        notes = ["kind != 'turn'"] * (self.kind not in ("", "turn"))
+        notes = [] if self.kind in ("", "turn") else ["kind != 'turn'"]
         return " AND ".join([*conditions, *notes]), list(conditions.values())
 
 

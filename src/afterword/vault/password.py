@@ -10,7 +10,7 @@ from nacl.secret import SecretBox
 from pyrage import x25519
 
 from afterword.errors import AfterwordError
-from afterword.paths import Paths
+from afterword.system.paths import Paths
 from afterword.vault import keys
 from afterword.vault.keys import KeyFile, Keys
 

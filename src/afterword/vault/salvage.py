@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import apsw
 
 from afterword.errors import AfterwordError
-from afterword.vault import opening
+from afterword.vault import vault_file
 
 _DERIVED = {"dirty", "memories", "entries", "passages"}
 _PROBES = 100_000  # Row numbers to try past a fault, when it is not known where the table ends.
@@ -26,9 +26,9 @@ def rebuild(path: Path, key: str) -> Salvaged:
     """Nothing else may have the vault open. Every record is left waiting to be derived."""
     if not path.exists():
         raise AfterwordError(f"There is no vault at {path} to repair; put it back from a backup.")
-    with opening.drafting(path) as draft:
+    with vault_file.drafting(path) as draft:
         try:
-            with closing(opening.connect(path, key)) as old:
+            with closing(vault_file.connect(path, key)) as old:
                 count, whole = _copy(old, draft, key)
         except _DAMAGE:
             count, whole = 0, False
@@ -54,8 +54,8 @@ def originals(path: Path) -> list[Path]:
 
 def _copy(old: apsw.Connection, draft: Path, key: str) -> tuple[int, bool]:
     """How many records were copied, and whether those are all."""
-    with closing(opening.connect(draft, key)) as new:
-        opening.lay_out(new, opening.format_of(old))
+    with closing(vault_file.connect(draft, key)) as new:
+        vault_file.lay_out(new, vault_file.format_of(old))
         sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         faults: set[str] = set()
         with new:

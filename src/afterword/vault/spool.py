@@ -10,10 +10,11 @@ import msgspec
 import pyrage
 from pyrage import x25519
 
-from afterword import files, limits
+from afterword import limits
 from afterword.errors import AfterwordError
 from afterword.memory import Event, Plain
-from afterword.paths import Paths
+from afterword.system import files
+from afterword.system.paths import Paths
 from afterword.vault import keys
 
 _DRAFT_SECONDS = 10  # Longer than any hook lives.

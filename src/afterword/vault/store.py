@@ -1,12 +1,13 @@
 """An open vault."""
 
-from afterword.paths import Paths
+from afterword.system.paths import Paths
+from afterword.vault.aliases import Projects
 from afterword.vault.database import Database
 from afterword.vault.keys import Keys
 from afterword.vault.local import Local
 from afterword.vault.memories import Memories
-from afterword.vault.projects import Projects
 from afterword.vault.records import Records
+from afterword.vault.sessions import Sessions
 
 
 class Vault:
@@ -21,3 +22,4 @@ class Vault:
         self.memories = Memories(self.db)
         self.projects = Projects(self.records)
         self.local = Local(self.db)
+        self.sessions = Sessions(self.local)

@@ -8,14 +8,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from afterword import trouble
-from afterword.client import Connection
 from afterword.errors import AfterwordError, LockedError
+from afterword.protocol.client import Connection
 from afterword.protocol.health import GetStatus
-from afterword.protocol.locking import Unlock
+from afterword.protocol.password import Unlock
+from afterword.system import error_log
 from afterword.web.views import (
-    exporting,
-    forgetting,
+    export,
+    forget,
     graph,
     health,
     memories,
@@ -40,7 +40,7 @@ READING: dict[str, View] = {
     "/graph": graph.neighbourhood,
     "/tidy": tidy.findings,
     "/health": health.state,
-    "/export": exporting.choices,
+    "/export": export.choices,
 }
 ACTING: dict[str, View] = {
     "/memories/{id}/edit": notes.revise,
@@ -48,11 +48,11 @@ ACTING: dict[str, View] = {
     "/memories/{id}/mark": notes.mark,
     "/new": notes.add,
     "/undo": notes.undo,
-    "/forget": forgetting.forget,
+    "/forget": forget.forget,
     "/recall": recall.recent,
     "/tidy": tidy.settle,
     "/health": health.state,
-    "/export": exporting.download,
+    "/export": export.download,
     "/unlock": Visit.back,
 }
 
@@ -84,6 +84,6 @@ def _answer(visit: Visit, view: View) -> Response:
                 return visit.page("locked", 423 if visit.posted else 200, problem="")
         return visit.page("problem", 400, problem=str(error))
     except Exception as error:
-        trouble.record(visit.connection.paths, "showing the page", error)
-        problem = f"Afterword failed ({trouble.describe(error)}); run `afterword doctor`."
+        error_log.ErrorLog(visit.connection.paths).record("showing the page", error)
+        problem = f"Afterword failed ({error_log.describe(error)}); run `afterword doctor`."
         return visit.page("problem", 500, problem=problem)

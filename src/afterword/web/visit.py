@@ -10,10 +10,10 @@ from starlette.datastructures import QueryParams
 from starlette.requests import Request as HTTPRequest
 from starlette.responses import RedirectResponse, Response
 
-from afterword.client import Connection
 from afterword.errors import AfterwordError
 from afterword.protocol import Request
-from afterword.protocol.browsing import GetOverview, Heading, Overview
+from afterword.protocol.browse import GetOverview, Heading, Overview
+from afterword.protocol.client import Connection
 from afterword.web import pages
 
 R = TypeVar("R")

@@ -10,7 +10,7 @@ from afterword.errors import AfterwordError
 from afterword.hosts.config import ConfigFile, hooks, originals, servers, table_at
 from afterword.hosts.config.json_syntax import JSON, JSONC
 from afterword.hosts.config.toml_syntax import TOML
-from afterword.paths import Paths
+from afterword.system.paths import Paths
 
 SAMPLES = Path(__file__).parents[2] / "samples/config"
 SYNTAXES = {".json": JSON, ".jsonc": JSONC, ".toml": TOML}

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from afterword.errors import AfterwordError
-from afterword.hosts import Change, Sample, Wiring, checks, hook_json, program, skills
+from afterword.hosts import FileChange, Sample, Wiring, checks, hook_json, program, skills
 from afterword.hosts.claude_code import HOST, home, tools
 from afterword.hosts.config import ConfigFile, Table, hooks, list_at, lookup, servers, table_at
 from afterword.hosts.config.hooks import Hook
 from afterword.hosts.config.json_syntax import JSON
 from afterword.memory import Reply
-from afterword.paths import Paths
 from afterword.protocol.health import Finding
+from afterword.system.paths import Paths
 
 HINT = '"$CLAUDE_CODE_ENTRYPOINT"'  # No payload says whether a run is scripted.
 _WATCHED = "|".join(["Bash", *tools.EDITORS, "TodoWrite", *tools.TASK_TOOLS])
@@ -42,7 +42,7 @@ def found() -> bool:
     return home().is_dir() or bool(program.find("claude"))
 
 
-def install(wiring: Wiring) -> list[Change]:
+def install(wiring: Wiring) -> list[FileChange]:
     paths, settings, state = wiring.paths, _settings_file(), _state_file()
 
     def remove(config: Table) -> None:
@@ -68,7 +68,7 @@ def install(wiring: Wiring) -> list[Change]:
     return [first, server, *skills.install(home() / "skills")]
 
 
-def uninstall(paths: Paths) -> list[Change]:
+def uninstall(paths: Paths) -> list[FileChange]:
     return install(Wiring(paths, hooks=False, mcp=False))
 
 

@@ -1,8 +1,6 @@
 """A conversation with `codex app-server`, which speaks JSON-RPC, one message a line."""
 
 import json
-import os
-import signal
 import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -13,8 +11,9 @@ from typing import Any, Self
 
 from afterword import __version__
 from afterword.errors import AfterwordError
+from afterword.system import processes
 
-Message = dict[str, Any]
+RpcMessage = dict[str, Any]
 
 
 class AppServer:
@@ -23,7 +22,7 @@ class AppServer:
     def __init__(
         self, program: str, folder: Path, *, seconds: float, env: Mapping[str, str] | None = None
     ) -> None:
-        self.heard: list[Message] = []
+        self.heard: list[RpcMessage] = []
         self._ids = count()
         try:
             self._process = subprocess.Popen(
@@ -33,7 +32,7 @@ class AppServer:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,  # The npm package wraps the real program; both must end.
+                **processes.DETACHED,  # The npm package wraps the real program; both must end.
             )
         except OSError as error:
             raise AfterwordError(f"Cannot start {program} ({error.strerror}).") from error
@@ -56,7 +55,7 @@ class AppServer:
         self._kill()
         self._process.wait()
 
-    def call(self, method: str, params: Message) -> Any:
+    def call(self, method: str, params: RpcMessage) -> Any:
         number = next(self._ids)
         self._send({"id": number, "method": method, "params": params})
         reply = self.wait_for(lambda each: each.get("id") == number and "method" not in each)
@@ -64,7 +63,7 @@ class AppServer:
             raise AfterwordError(f"Codex refused {method}: {reply['error']}.")
         return reply["result"]
 
-    def wait_for(self, wanted: Callable[[Message], bool]) -> Message:
+    def wait_for(self, wanted: Callable[[RpcMessage], bool]) -> RpcMessage:
         assert self._process.stdout
         with suppress(ValueError):
             for line in self._process.stdout:
@@ -73,12 +72,11 @@ class AppServer:
                     return self.heard[-1]
         raise AfterwordError("`codex app-server` gave no answer.")
 
-    def _send(self, message: Message) -> None:
+    def _send(self, message: RpcMessage) -> None:
         assert self._process.stdin
         with suppress(BrokenPipeError):  # The missing answer reports it.
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
 
     def _kill(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+        processes.kill_group(self._process.pid)

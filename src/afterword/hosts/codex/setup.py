@@ -4,15 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from afterword.errors import AfterwordError
-from afterword.hosts import Change, Sample, Wiring, checks, hook_json, program, skills
+from afterword.hosts import FileChange, Sample, Wiring, checks, hook_json, program, skills
 from afterword.hosts.codex import HOST, home, trust
 from afterword.hosts.config import ConfigFile, Table, hooks, lookup, servers, table_at
 from afterword.hosts.config.hooks import Hook, Placed
 from afterword.hosts.config.json_syntax import JSON
 from afterword.hosts.config.toml_syntax import TOML
 from afterword.memory import Reply
-from afterword.paths import Paths
 from afterword.protocol.health import Finding
+from afterword.system.paths import Paths
 
 # Codex hashes each of these. A change here makes everyone trust that hook again.
 HOOKS = (
@@ -31,7 +31,7 @@ def found() -> bool:
     return home().is_dir() or bool(program.find("codex"))
 
 
-def install(wiring: Wiring) -> list[Change]:
+def install(wiring: Wiring) -> list[FileChange]:
     paths = wiring.paths
     return [
         *(_add_hooks(paths) if wiring.hooks else _remove_hooks(paths)),
@@ -39,7 +39,7 @@ def install(wiring: Wiring) -> list[Change]:
     ]
 
 
-def uninstall(paths: Paths) -> list[Change]:
+def uninstall(paths: Paths) -> list[FileChange]:
     return install(Wiring(paths, hooks=False, mcp=False))
 
 
@@ -93,15 +93,15 @@ def _plugin(config: Table) -> str:
     return next((name for name in ours if lookup(plugins, name, "enabled") is not False), "")
 
 
-def _add_hooks(paths: Paths) -> list[Change]:
+def _add_hooks(paths: Paths) -> list[FileChange]:
     return [_hooks_file().edit(lambda config: hooks.add(config, paths, HOST, HOOKS))]
 
 
-def _remove_hooks(paths: Paths) -> list[Change]:
+def _remove_hooks(paths: Paths) -> list[FileChange]:
     return [_hooks_file().revert(lambda config: hooks.remove(config, paths), paths)]
 
 
-def _add_tools(paths: Paths) -> list[Change]:
+def _add_tools(paths: Paths) -> list[FileChange]:
     def add(config: Table) -> None:
         entry = {"command": str(paths.launcher), "args": ["mcp", "--host", HOST]}
         servers.add(table_at(config, "mcp_servers"), paths, entry)
@@ -109,7 +109,7 @@ def _add_tools(paths: Paths) -> list[Change]:
     return [_config_file().edit(add), *skills.install(home() / "skills")]
 
 
-def _remove_tools(paths: Paths) -> list[Change]:
+def _remove_tools(paths: Paths) -> list[FileChange]:
     def remove(config: Table) -> None:
         servers.remove(config.get("mcp_servers"), paths)
 

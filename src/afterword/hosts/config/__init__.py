@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from afterword.errors import AfterwordError
-from afterword.hosts import Change
+from afterword.hosts import FileChange
 from afterword.hosts.config import originals
-from afterword.paths import Paths
+from afterword.system.paths import Paths
 
 Table = dict[str, Any]
 Edit = Callable[[Table], None]  # Raises ValueError if the table has a shape that it cannot work on.
@@ -33,10 +33,10 @@ class ConfigFile(NamedTuple):
     def read(self) -> Table:
         return self._load(originals.content_of(self.path))
 
-    def edit(self, add: Edit) -> Change:
-        return Change(self.path, self._rewrite(originals.content_of(self.path), add))
+    def edit(self, add: Edit) -> FileChange:
+        return FileChange(self.path, self._rewrite(originals.content_of(self.path), add))
 
-    def revert(self, remove: Edit, paths: Paths) -> Change:
+    def revert(self, remove: Edit, paths: Paths) -> FileChange:
         content = originals.content_of(self.path)
         kept = originals.find(paths, self.path)
         if kept and kept.is_untouched(content):
@@ -45,7 +45,7 @@ class ConfigFile(NamedTuple):
         content = self._rewrite(content, self.pruning(remove, paths))
         if kept and kept.content is None and (content or b"").strip() in (b"", b"{}"):
             content = None
-        return Change(self.path, content, undoes=True)
+        return FileChange(self.path, content, undoes=True)
 
     def pruning(self, remove: Edit, paths: Paths) -> Edit:
         """Takes our entries out, with the tables and lists that exist only to hold them."""

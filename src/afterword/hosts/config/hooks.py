@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from afterword.hosts.config import Table, list_at, lookup, table_at
-from afterword.paths import Paths
+from afterword.system.paths import Paths
 
 
 class Hook(NamedTuple):

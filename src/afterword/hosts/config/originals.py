@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from afterword import files
 from afterword.errors import AfterwordError
-from afterword.hosts import Change
-from afterword.paths import Paths
+from afterword.hosts import FileChange
+from afterword.system import files
+from afterword.system.paths import Paths
 
 
 class Original(msgspec.Struct, frozen=True):
@@ -43,11 +43,11 @@ def changed_files(paths: Paths) -> list[Path]:
     return [Path(name) for name in _load(paths).files]
 
 
-def pending(changes: list[Change]) -> list[Change]:
+def pending(changes: list[FileChange]) -> list[FileChange]:
     return [change for change in changes if change.content != content_of(change.path)]
 
 
-def apply(changes: list[Change], paths: Paths) -> None:
+def apply(changes: list[FileChange], paths: Paths) -> None:
     ledger = _load(paths)
     to_do = pending(changes)
     for change in to_do:
@@ -66,7 +66,7 @@ def apply(changes: list[Change], paths: Paths) -> None:
     _save(ledger, paths)
 
 
-def _record(ledger: _Ledger, change: Change) -> None:
+def _record(ledger: _Ledger, change: FileChange) -> None:
     path = change.path.resolve()
     current = content_of(path)
     kept = ledger.files.get(str(path))
@@ -77,7 +77,7 @@ def _record(ledger: _Ledger, change: Change) -> None:
     ledger.folders.update(str(folder) for folder in path.parents if not folder.exists())
 
 
-def _carry_out(change: Change) -> None:
+def _carry_out(change: FileChange) -> None:
     try:
         if change.content is None:
             change.path.resolve().unlink()
@@ -101,7 +101,7 @@ def _save(ledger: _Ledger, paths: Paths) -> None:
     if ledger == _load(paths):
         return
     if ledger.files or ledger.folders:
-        paths.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        files.make_folder(paths.home, parents=True)
         files.write(_ledger_file(paths), msgspec.json.encode(ledger))
     else:
         _ledger_file(paths).unlink()

@@ -4,7 +4,7 @@ from pathlib import PurePath
 from typing import Any
 
 from afterword.hosts.config import Table, lookup, table_at
-from afterword.paths import Paths
+from afterword.system.paths import Paths
 
 NAME = "afterword"
 

@@ -8,13 +8,13 @@ from typing import Any
 from uuid import uuid4
 
 from afterword.errors import AfterwordError
-from afterword.hosts import Change, Sample, Wiring, checks, program, skills
+from afterword.hosts import FileChange, Sample, Wiring, checks, program, skills
 from afterword.hosts.config import ConfigFile, Table, lookup, originals, servers, table_at
 from afterword.hosts.config.json_syntax import JSONC
 from afterword.hosts.opencode import HOST
 from afterword.memory import Reply
-from afterword.paths import Paths
 from afterword.protocol.health import Finding
+from afterword.system.paths import Paths
 
 _SOURCE = Path(__file__).with_name("plugin.js")
 _LAUNCHER = re.compile(rb'^const LAUNCHER = ("(?:[^"\\]|\\.)*")', re.MULTILINE)
@@ -36,7 +36,7 @@ def found() -> bool:
     return home().is_dir() or bool(program.find("opencode"))
 
 
-def install(wiring: Wiring) -> list[Change]:
+def install(wiring: Wiring) -> list[FileChange]:
     paths, second = wiring.paths, _is_version_2(ask_host=True)
     if second and not wiring.mcp:
         raise AfterwordError("OpenCode 2 cannot run Afterword's hooks; leave out --hooks-only.")
@@ -46,7 +46,7 @@ def install(wiring: Wiring) -> list[Change]:
     ]
 
 
-def uninstall(paths: Paths) -> list[Change]:
+def uninstall(paths: Paths) -> list[FileChange]:
     return [*_remove_plugin(paths), *_remove_tools(paths)]
 
 
@@ -122,19 +122,19 @@ def _plugin_launcher(paths: Paths) -> str:
     return launcher if Path(launcher).name == paths.launcher.name else ""
 
 
-def _add_plugin(paths: Paths) -> list[Change]:
+def _add_plugin(paths: Paths) -> list[FileChange]:
     if _plugin_file().exists() and not _plugin_launcher(paths):
         raise AfterwordError(f"{_plugin_file()} is not Afterword's; rename it and try again.")
     launcher = json.dumps(str(paths.launcher)).encode()
-    return [Change(_plugin_file(), _SOURCE.read_bytes().replace(b'"{launcher}"', launcher))]
+    return [FileChange(_plugin_file(), _SOURCE.read_bytes().replace(b'"{launcher}"', launcher))]
 
 
-def _remove_plugin(paths: Paths) -> list[Change]:
+def _remove_plugin(paths: Paths) -> list[FileChange]:
     theirs = _plugin_file().exists() and not _plugin_launcher(paths)
-    return [] if theirs else [Change(_plugin_file(), None, undoes=True)]
+    return [] if theirs else [FileChange(_plugin_file(), None, undoes=True)]
 
 
-def _add_tools(paths: Paths, *, nested: bool) -> list[Change]:
+def _add_tools(paths: Paths, *, nested: bool) -> list[FileChange]:
     def entries(config: Table) -> list[Table]:
         return [table for table in _server_tables(config) if lookup(table, servers.NAME)]
 
@@ -149,7 +149,7 @@ def _add_tools(paths: Paths, *, nested: bool) -> list[Change]:
     return [file.edit(add), *skills.install(home() / "skills")]
 
 
-def _remove_tools(paths: Paths) -> list[Change]:
+def _remove_tools(paths: Paths) -> list[FileChange]:
     def remove(config: Table) -> None:
         for table in _server_tables(config):
             servers.remove(table, paths)

@@ -91,7 +91,7 @@ def _python(folder: Folder) -> Stack:
         "format": {"black": "black .", "ruff": "ruff format"},
         "typecheck": {"mypy": "mypy .", "pyright": "pyright"},
     }
-    run = f"{tool} run " * bool(tool)
+    run = f"{tool} run " if tool else ""
     commands = [
         Command(job, run + line)
         for job, lines_by_sign in choices.items()
@@ -101,13 +101,13 @@ def _python(folder: Folder) -> Stack:
         own = tool in ("uv", "poetry", "pdm")
         commands.append(Command("build", f"{tool} build" if own else "python -m build"))
     about = "".join(strings(project.get("description")))
-    return Stack("Python", [tool] * bool(tool), names, commands, about)
+    return Stack("Python", [tool] if tool else [], names, commands, about)
 
 
 def _rust(folder: Folder) -> Stack:
     manifest = table(folder.data("Cargo.toml"))
     names = [*table(manifest, "dependencies"), *table(manifest, "workspace", "dependencies")]
-    whole = " --workspace" * ("workspace" in manifest)
+    whole = " --workspace" if "workspace" in manifest else ""
     commands = _jobs(test=f"cargo test{whole}", build=f"cargo build{whole}", lint="cargo clippy")
     about = "".join(strings(table(manifest, "package").get("description")))
     return Stack("Rust", ["Cargo"], names, commands, about)
@@ -123,7 +123,7 @@ def _ruby(folder: Folder) -> Stack:
     names = _all(r"""^[ \t]*gem ["']([\w.-]+)""", folder.text("Gemfile"))
     rspec = any(name.startswith("rspec") for name in names)
     runner = "rspec" if rspec else "rails test" if "rails" in names else ""
-    lint = "bundle exec rubocop" * ("rubocop" in names)
+    lint = "bundle exec rubocop" if "rubocop" in names else ""
     commands = _jobs(test=runner and f"bundle exec {runner}", lint=lint)
     return Stack("Ruby", ["Bundler"], names, commands)
 
@@ -147,7 +147,7 @@ def _php(folder: Folder) -> Stack:
     manifest = folder.data("composer.json")
     names = [n for part in ("require", "require-dev") for n in table(manifest, part) if "/" in n]
     commands = [Command(name, f"composer {name}") for name in table(manifest, "scripts")]
-    commands += _jobs(test="vendor/bin/phpunit" * ("phpunit/phpunit" in names))
+    commands += _jobs(test="vendor/bin/phpunit" if "phpunit/phpunit" in names else "")
     return Stack("PHP", ["Composer"], names, commands)
 
 
@@ -162,7 +162,7 @@ def _swift(folder: Folder) -> Stack:
 
 def _cmake(folder: Folder) -> Stack:
     script = folder.text("CMakeLists.txt")
-    test = "ctest --test-dir build" * bool(re.search("enable_testing|CTest", script))
+    test = "ctest --test-dir build" if re.search("enable_testing|CTest", script) else ""
     commands = _jobs(test=test, build="cmake -B build && cmake --build build")
     return Stack("C or C++", ["CMake"], _all(r"find_package\((\w+)", script), commands)
 

@@ -6,6 +6,7 @@ from posixpath import join
 
 from afterword.notes.digests.manifests import Command
 from afterword.notes.digests.tree import Folder
+from afterword.text import markdown
 
 _RUNNERS = {
     **dict.fromkeys(("Makefile", "makefile", "GNUmakefile"), "make"),
@@ -14,7 +15,7 @@ _RUNNERS = {
 _TARGET = re.compile(r"^([A-Za-z][\w-]*)[ \t]*:(?![:=]).*\n?(?:[ \t]+@?(\S.*))?", re.MULTILINE)
 _SCRIPT = re.compile(r"(?:run[-_])?(test|build|lint|format|check|setup|dev)s?(?:\.sh)?")
 _GUIDES = "AGENTS.md", "CONTRIBUTING.md", "README.md"
-_CODE = re.compile(r"`([^`\n]{3,200})`|^(?: {4}|\$ )?([\w./].{2,200})$", re.MULTILINE)
+_LONGEST_COMMAND = 200
 _TESTING = re.compile(
     r"(?:python3? -m )?(?:pytest|unittest|tox|ctest)\b"
     r"|(?:\./\S+|make|just|task|npm|pnpm|yarn|bun|deno|uv|go|cargo|dotnet|bazel|zig) .*test"
@@ -35,6 +36,8 @@ def written(folder: Folder, tree: Mapping[str, Folder]) -> Iterator[Command]:
 def documented(folder: Folder) -> Iterator[Command]:
     """How its guides say to run the tests."""
     for guide in _GUIDES:
-        for inline, whole in _CODE.findall(folder.text(guide)):
-            if _TESTING.match(line := inline or whole) and not line.endswith((" .", ":")):
+        for code in markdown.code(folder.text(guide)):
+            line = code.removeprefix("$ ")
+            is_command = len(line) <= _LONGEST_COMMAND and not line.endswith((" .", ":"))
+            if is_command and _TESTING.match(line):
                 yield Command("test", line.strip())

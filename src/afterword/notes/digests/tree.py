@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from afterword.errors import AfterwordError
-from afterword.git.run import git
+from afterword.repo.git import git
 
 GIT_SECONDS = 30.0
 _LARGEST_FILE = 256 * 2**10

@@ -1,9 +1,9 @@
 from starlette.responses import Response
 
 from afterword.errors import AfterwordError
-from afterword.protocol.browsing import ReadGraph
+from afterword.protocol.browse import ReadGraph
 from afterword.protocol.graph import Edge, Neighbourhood, RecallEntity
-from afterword.web import drawing
+from afterword.web import graph_layout
 from afterword.web.visit import Visit
 
 _PER_PAGE = 12
@@ -33,8 +33,8 @@ def neighbourhood(visit: Visit) -> Response:
         nodes=nodes | {node.name: node for node in (chosen.neighbours if chosen else ())},
         chosen=chosen,
         relations=relations,
-        drawing=drawing.draw(around[: drawing.MOST_NODES], graph.ties),
-        hidden=max(len(around) - drawing.MOST_NODES, 0),
+        drawing=graph_layout.draw(around[: graph_layout.MOST_NODES], graph.ties),
+        hidden=max(len(around) - graph_layout.MOST_NODES, 0),
         listed=listed[shown],
         facts=shown,
         more=longest > shown.stop,

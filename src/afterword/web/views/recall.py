@@ -1,7 +1,7 @@
 from starlette.responses import Response
 
 from afterword.errors import AfterwordError
-from afterword.protocol.browsing import ListMuted
+from afterword.protocol.browse import ListMuted
 from afterword.protocol.recall import ListRecalls, TryPrompt
 from afterword.web.visit import Visit
 

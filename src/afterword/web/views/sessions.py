@@ -3,7 +3,7 @@ import re
 from starlette.responses import Response
 
 from afterword.errors import AfterwordError
-from afterword.protocol.browsing import ListSessions, ReadSession
+from afterword.protocol.browse import ListSessions, ReadSession
 from afterword.web.visit import Visit
 
 _SESSIONS_PER_PAGE, _TURNS_PER_PAGE = 20, 15

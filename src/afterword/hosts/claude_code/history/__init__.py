@@ -5,7 +5,7 @@ from pathlib import Path
 
 from afterword.hosts import claude_code
 from afterword.hosts.claude_code.history import memories, transcripts
-from afterword.sources import Format
+from afterword.transfer.sources import Format
 
 _BOOKKEEPING = "subagents/*.meta.json", "tool-results/*", "sessions-index.json"
 

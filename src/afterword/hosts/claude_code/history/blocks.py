@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import Struct, ValidationError
 
-from afterword.capture import commands
 from afterword.hosts import plans
 from afterword.hosts.claude_code.tools import EDITORS
 from afterword.hosts.conversation import Conversation
+from afterword.text.shell import command_line
 
 _KNOWN = "text", "thinking", "image", "document", "tool_use", "tool_result"
 _EXITED = re.compile(r"(?:Error: )?Exit code (-?\d+)\n?")
@@ -17,7 +17,7 @@ _REFUSED = ("The user ", "Permission ", "Claude requested", "<tool_use_error>", 
 _MOST_WAITING = 64
 
 
-class Block(Struct):
+class ContentBlock(Struct):
     type: str = ""
     text: str = ""
     id: str = ""
@@ -28,18 +28,18 @@ class Block(Struct):
     is_error: bool | None = None
 
 
-def texts(content: str | list[Block]) -> list[str]:
+def texts(content: str | list[ContentBlock]) -> list[str]:
     if isinstance(content, str):
         return [content]
     return [block.text for block in content if block.type == "text"]
 
 
-class Tools:
+class ToolBlocks:
     def __init__(self, talk: Conversation) -> None:
         self._talk = talk
         self._waiting: dict[str, tuple[str, str]] = {}  # By call: its tool, and command or file.
 
-    def take_calls(self, content: str | list[Block]) -> None:
+    def take_calls(self, content: str | list[ContentBlock]) -> None:
         for call in self._blocks(content, "tool_use"):
             self._talk.go_on()
             given = call.input if isinstance(call.input, dict) else {}
@@ -52,7 +52,7 @@ class Tools:
             if len(self._waiting) > _MOST_WAITING:
                 del self._waiting[next(iter(self._waiting))]
 
-    def take_results(self, content: str | list[Block]) -> bool:
+    def take_results(self, content: str | list[ContentBlock]) -> bool:
         """Says whether there were any."""
         results = self._blocks(content, "tool_result")
         for result in results:
@@ -63,22 +63,22 @@ class Tools:
                 self._talk.edit(result.tool_use_id, (subject,))
         return bool(results)
 
-    def _command(self, command: str, result: Block) -> None:
+    def _command(self, command: str, result: ContentBlock) -> None:
         talk, call = self._talk, result.tool_use_id
         if not result.is_error:
             talk.command(call, command, "", 0)
             return
         content = result.content
         if isinstance(content, list):
-            content = "\n".join(texts(talk.source.convert(content, list[Block]) or ""))
+            content = "\n".join(texts(talk.source.convert(content, list[ContentBlock]) or ""))
         output = content if isinstance(content, str) else ""
         if exited := _EXITED.match(output):
             talk.command(call, command, output[exited.end() :], int(exited[1]))
         # Older releases give no exit code, and a call that never ran is an error too.
-        elif not output.startswith(_REFUSED) and commands.failure(command, output, None):
+        elif not output.startswith(_REFUSED) and command_line.failure(command, output, None):
             talk.command(call, command, output, None)
 
-    def _blocks(self, content: str | list[Block], kind: str) -> list[Block]:
+    def _blocks(self, content: str | list[ContentBlock], kind: str) -> list[ContentBlock]:
         blocks = [] if isinstance(content, str) else content
         self._talk.puzzled |= any(block.type not in _KNOWN for block in blocks)
         return [block for block in blocks if block.type == kind]

@@ -11,9 +11,10 @@ from typing import Any
 
 from afterword.hosts.claude_code import HOST
 from afterword.memory import Entity, NoteKind, Place
-from afterword.protocol.importing import NOWHERE, Draft
-from afterword.sources import markdown, times
-from afterword.sources.source import Source
+from afterword.protocol.imports import NOWHERE, Draft
+from afterword.text import markdown
+from afterword.transfer.sources import note_files, times
+from afterword.transfer.sources.source import Source
 
 _KINDS: dict[str, NoteKind] = {
     "user": "preference",
@@ -26,24 +27,24 @@ _FIRST_ROWS = 50
 
 
 def recognises(source: Source) -> bool:
-    if not markdown.is_markdown(source):
+    if not note_files.is_markdown(source):
         return False
     index = source.path.absolute().parts[-2:] == ("memory", "MEMORY.md")
     return index or bool(_project_folder(source.path))
 
 
 def read(source: Source) -> Iterator[Draft]:
-    fields, body = markdown.read(source)
+    fields, body = note_files.read(source)
     folder = _project_folder(source.path)
     place, name = (_place(folder), folder.name) if folder else (NOWHERE, "")
     time = times.dated(source, fields.get("modified"))
     if source.path.name == "MEMORY.md":
-        for headings, text, _ in markdown.statements(body):
+        for headings, text in markdown.blocks(body):
             if not _POINTER.match(text):
                 text = ": ".join([*headings[1:], text])
                 yield Draft(source=f"{HOST} {name}", text=text, time=time, place=place, host=HOST)
         return
-    names = filter(None, [fields.get("name"), *markdown.links(body)])
+    names = filter(None, [fields.get("name"), *note_files.links(body)])
     yield Draft(
         source=f"{HOST} {name}",
         slot=str(source.path.resolve()),
@@ -71,7 +72,8 @@ def _place(folder: Path) -> Place:
         for cwd in filter(None, map(_first_cwd, beside.glob("*.jsonl"))):
             if _slug(cwd[: len(name)]) == name and cwd[len(name) : len(name) + 1] in "/\\":
                 return Place("", "", cwd[: len(name)])
-            begun = begun or cwd * (beside == folder)
+            if beside == folder and not begun:
+                begun = cwd
     if root := begun or next(_folders_called(name, "/"), ""):
         return Place("", "", root)
     return Place(f"name:{name}", "")

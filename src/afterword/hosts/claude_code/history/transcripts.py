@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import Struct
 
 from afterword.hosts.claude_code import HOST, prompts
-from afterword.hosts.claude_code.history.blocks import Block, Tools, texts
+from afterword.hosts.claude_code.history.blocks import ContentBlock, ToolBlocks, texts
 from afterword.hosts.conversation import Conversation
 from afterword.memory import Event, Place, make_id
-from afterword.sources.source import Source
-from afterword.sources.times import When
+from afterword.transfer.sources.source import Source
+from afterword.transfer.sources.times import When
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _ASIDES = "<local-command-", "<bash-", "<system-reminder>", "<ide_"  # These begin no turn.
@@ -23,7 +23,7 @@ _BOOKKEEPING = re.compile(
 
 
 class _Message(Struct):
-    content: str | list[Block]
+    content: str | list[ContentBlock]
     id: str | None = None
     model: str | None = None
 
@@ -82,7 +82,7 @@ class _Reader:
         named = _UUID.match(source.path.name)
         self.talk = Conversation(source, HOST, named[0] if named else "")
         self._named = bool(named)
-        self._tools = Tools(self.talk)
+        self._tools = ToolBlocks(self.talk)
         self._reply: str | None = None
         self._command = ""  # A slash command, which counts as a prompt once the model answers it.
         self.delegated = False
@@ -97,7 +97,7 @@ class _Reader:
             talk.session = row.session_id or talk.session
         talk.cwd = row.cwd or talk.cwd
         talk.scripted = row.entrypoint.startswith("sdk")
-        branch = row.git_branch * (row.git_branch != "HEAD")
+        branch = "" if row.git_branch == "HEAD" else row.git_branch
         talk.place = Place("", "", talk.place.root or row.cwd, branch=branch)
         if row.type == "system":
             if row.subtype == "stop_hook_summary":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from afterword.hosts import codex
 from afterword.hosts.codex.history import memories, rollouts
-from afterword.sources import Format
+from afterword.transfer.sources import Format
 
 FORMATS = (
     Format(rollouts.is_rollout, rollouts.read_rollout),

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from afterword.hosts.codex import HOST
 from afterword.memory import NoteKind, Place
-from afterword.protocol.importing import Draft
-from afterword.sources import markdown, times
-from afterword.sources.markdown import Statement
-from afterword.sources.source import Source
+from afterword.protocol.imports import Draft
+from afterword.text import markdown
+from afterword.transfer.sources import note_files, times
+from afterword.transfer.sources.source import Source
 
 FILES = "MEMORY.md", "memory_summary.md"
 
@@ -34,7 +34,7 @@ def recognises(source: Source) -> bool:
     """One of the files, or their folder, in which all else is Codex's working material."""
     if source.path.is_dir():
         return any(recognises(Source(source.path / name)) for name in FILES)
-    return markdown.is_markdown(source) and bool(_OURS.search(Source(source.path).text()))
+    return note_files.is_markdown(source) and bool(_OURS.search(Source(source.path).text()))
 
 
 def read(source: Source) -> Iterator[Draft]:
@@ -42,13 +42,13 @@ def read(source: Source) -> Iterator[Draft]:
         for file in (source.other(source.path / name) for name in FILES):
             yield from read(file) if recognises(file) else ()
         return
-    statements = markdown.statements(markdown.read(source).body)
-    for _, block in groupby(statements, key=lambda statement: statement.headings[:1]):
-        yield from _block(source, list(block))
+    blocks = markdown.blocks(note_files.read(source).body)
+    for _, group in groupby(blocks, key=lambda block: block.headings[:1]):
+        yield from _group(source, list(group))
 
 
-def _block(source: Source, block: list[Statement]) -> Iterator[Draft]:
-    whole = "\n".join(statement.text for statement in block)
+def _group(source: Source, group: list[markdown.Block]) -> Iterator[Draft]:
+    whole = "\n".join(block.text for block in group)
     folder = found[1].strip() if (found := _FOLDER.search(whole)) else ""
     threads = set(_THREAD.findall(whole))
     draft = Draft(
@@ -60,7 +60,7 @@ def _block(source: Source, block: list[Statement]) -> Iterator[Draft]:
         host=HOST,
         session=threads.pop() if len(threads) == 1 else "",
     )
-    for statement in block:
-        kind = _KINDS.get(statement.headings[-1].lower()) if statement.headings else None
-        if kind and "What's in Memory" not in statement.headings:
-            yield replace(draft, text=_TASK.sub("", statement.text), kind=kind)
+    for block in group:
+        kind = _KINDS.get(block.headings[-1].lower()) if block.headings else None
+        if kind and "What's in Memory" not in block.headings:
+            yield replace(draft, text=_TASK.sub("", block.text), kind=kind)

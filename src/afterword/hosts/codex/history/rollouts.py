@@ -7,14 +7,14 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from afterword.git.identity import remote_identity
 from afterword.hosts.codex import HOST
 from afterword.hosts.codex.events import IDE_WRAPPER
-from afterword.hosts.codex.history.tools import Tools, text_of
+from afterword.hosts.codex.history.tools import ToolCalls, text_of
 from afterword.hosts.conversation import Conversation
 from afterword.memory import Event, Place, make_id
-from afterword.sources.source import Source
-from afterword.sources.times import When
+from afterword.repo.identity import remote_identity
+from afterword.transfer.sources.source import Source
+from afterword.transfer.sources.times import When
 
 _NOT_TYPED = re.compile(
     r"\s*(?:# AGENTS\.md instructions for |<(?:environment_context|user_instructions|turn_aborted"
@@ -97,7 +97,7 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self.talk = Conversation(source, HOST)
-        self._tools = Tools(self.talk)
+        self._tools = ToolCalls(self.talk)
         self.chain = source.path.name  # A hash of the prompts so far, for turns that have no id.
         self.delegated = self._marked = False
 
@@ -169,7 +169,7 @@ class _Reader:
             case "agent_message" | "AgentMessage" if event.phase == "commentary":
                 talk.go_on()
             case "agent_message" | "AgentMessage":
-                talk.say(text * (text != "Compact task completed"))
+                talk.say("" if text == "Compact task completed" else text)
             case "HookPrompt":
                 talk.settle()
             case "task_complete" | "turn_complete":

@@ -9,7 +9,7 @@ from msgspec import Struct, ValidationError
 
 from afterword.hosts.codex.events import patched_files, plan_text
 from afterword.hosts.conversation import Conversation
-from afterword.sources.source import decode
+from afterword.transfer.sources.source import decode
 
 _SHELLS = "shell", "shell_command", "exec_command", "container.exec", "local_shell"
 _SHELL_FLAGS = "-lc", "-c", "-Command"
@@ -41,7 +41,7 @@ def text_of(content: object) -> str:
     return content if isinstance(content, str) else ""
 
 
-class Tools:
+class ToolCalls:
     """Each method says whether the row was about a tool."""
 
     def __init__(self, talk: Conversation) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from afterword.hosts.opencode.history import stores
-from afterword.sources import Format
+from afterword.transfer.sources import Format
 
 FORMATS = (
     Format(stores.is_database, stores.read_database),

@@ -10,14 +10,14 @@ from afterword.hosts.conversation import Conversation
 from afterword.hosts.opencode import HOST, messages
 from afterword.hosts.opencode.messages import Message
 from afterword.memory import Event, Place
-from afterword.sources import times
-from afterword.sources.source import Source
+from afterword.transfer.sources import times
+from afterword.transfer.sources.source import Source
 
 _PARTS = "text tool step-start step-finish reasoning patch snapshot file agent compaction"
 _KNOWN = frozenset(f"user assistant {_PARTS} subtask retry".split())
 
 
-class Session(Struct):
+class StoredSession(Struct):
     id: str = ""
     parent: str = field(default="", name="parentID")
     project: str = field(default="", name="projectID")  # The root commit, or "global".
@@ -26,7 +26,7 @@ class Session(Struct):
     permission: Any = None
 
 
-def read(source: Source, session: Session, stored: Iterable[Message]) -> Iterator[Event]:
+def read(source: Source, session: StoredSession, stored: Iterable[Message]) -> Iterator[Event]:
     if session.parent:
         source.skip("sub-agent sessions")
         return
@@ -40,7 +40,7 @@ def read(source: Source, session: Session, stored: Iterable[Message]) -> Iterato
         time=source.modified,
         cwd=session.directory,
         scripted=messages.is_scripted(session.permission),
-        place=Place(f"commit:{session.project}" * in_git, "", root),
+        place=Place(f"commit:{session.project}" if in_git else "", "", root),
     )
 
     def checked(message: Message) -> Message:

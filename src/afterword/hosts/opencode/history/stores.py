@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from afterword.errors import AfterwordError
 from afterword.hosts.opencode.history import sessions
-from afterword.hosts.opencode.history.sessions import Session
+from afterword.hosts.opencode.history.sessions import StoredSession
 from afterword.hosts.opencode.messages import Info, Message, Part
 from afterword.memory import Event
-from afterword.sources import database
-from afterword.sources.source import LONGEST_BYTES, Source, decode
+from afterword.transfer.sources import database
+from afterword.transfer.sources.source import LONGEST_BYTES, Source, decode
 
 T = TypeVar("T")
 
@@ -35,7 +35,9 @@ def read_database(source: Source) -> Iterator[Event]:
         for row in database.rows(db, "session"):
             row |= {"parentID": row.get("parent_id"), "projectID": row.get("project_id")}
             row["permission"] = source.parse(row.get("permission") or "null")
-            session = source.convert(row | {"worktree": worktrees.get(row["projectID"])}, Session)
+            session = source.convert(
+                row | {"worktree": worktrees.get(row["projectID"])}, StoredSession
+            )
             if session:
                 for event in _one_of_many(source, session, _stored(source, db, session.id)):
                     found = True
@@ -86,14 +88,16 @@ def read_storage(source: Source) -> Iterator[Event]:
     for path in sorted(source.path.glob("session/*/*.json")):
         project = path.parent.name
         worktree = projects.get(project, {}).get("worktree")
-        if session := load(path, Session, projectID=project, worktree=worktree):
+        if session := load(path, StoredSession, projectID=project, worktree=worktree):
             infos = each(source.path / "message" / session.id, Info)
             ordered = sorted(infos, key=lambda info: (info.time.created, info.id))
             messages = (Message(i, [*each(source.path / "part" / i.id, Part)]) for i in ordered)
             yield from _one_of_many(source, session, messages)
 
 
-def _one_of_many(source: Source, session: Session, messages: Iterator[Message]) -> Iterator[Event]:
+def _one_of_many(
+    source: Source, session: StoredSession, messages: Iterator[Message]
+) -> Iterator[Event]:
     try:
         yield from sessions.read(source, session, messages)
     except AfterwordError as error:
@@ -113,7 +117,7 @@ def read_export(source: Source) -> Iterator[Event]:
     if bare:
         located = (info for info in source.items("item.info", _Whereabouts) if info.path)
         info = next(located, _Whereabouts())
-        session = Session(info.session, directory=info.path.get("cwd", ""))
+        session = StoredSession(info.session, directory=info.path.get("cwd", ""))
     else:
-        session = source.first("info", Session) or Session()
+        session = source.first("info", StoredSession) or StoredSession()
     yield from sessions.read(source, session, source.items(path, Message))

@@ -1,0 +1,1 @@
+"""Reading what is stored: searches, lists, sessions and projects."""

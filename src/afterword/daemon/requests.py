@@ -1,0 +1,52 @@
+"""Answering a client: finding the route for its request, and putting a failure into words."""
+
+from typing import Any
+
+import msgspec
+
+from afterword.daemon.call import Call, Route
+from afterword.daemon.life_cycle import Daemon
+from afterword.errors import AfterwordError, LockedError
+from afterword.protocol import Response
+from afterword.system import error_log, locks
+
+_SPOOLING_SECONDS = 10.0
+
+
+class _Tag(msgspec.Struct):
+    type: str
+
+
+def answer(daemon: Daemon, body: bytes) -> Response:
+    try:
+        with daemon.traffic.serving():
+            # A client reads what every hook that has returned was given.
+            locks.wait_for_spooling(daemon.paths, _SPOOLING_SECONDS)
+            route = _route(msgspec.json.decode(body, type=_Tag).type)
+            request = msgspec.json.decode(body, type=route.kind)
+            if route.closed_as and request.agent:
+                raise AfterwordError(f"{route.closed_as} are closed to agents; ask the person.")
+            with Call(daemon, request) as call:
+                return Response(msgspec.Raw(msgspec.json.encode(route.handle(request, call))))
+    except msgspec.ValidationError as error:
+        return Response(error=f"That request is not valid ({error}); correct it.")
+    except AfterwordError as error:
+        return Response(error=str(error), locked=isinstance(error, LockedError))
+    except Exception as error:
+        daemon.errors.record("answering a request", error)
+        return Response(
+            error=f"Afterword failed ({error_log.describe(error)}); run `afterword doctor`."
+        )
+
+
+def _route(name: str) -> Route[Any]:
+    # Handlers load with the first request, and not ahead of a first prompt. benchmarks/startup.py
+    from afterword.daemon import routes
+
+    if name in routes.ROUTES:
+        return routes.ROUTES[name]
+    from afterword.daemon import sync_routes  # Never, without a server.
+
+    if name in sync_routes.ROUTES:
+        return sync_routes.ROUTES[name]
+    raise AfterwordError("The running daemon is older; run `afterword stop`.")

@@ -1,0 +1,128 @@
+"""All that exists only while the vault is open, put together. Only `daemon/` sees the whole."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from afterword.capture import gaps, subagents
+from afterword.capture.backlog import Backlog
+from afterword.capture.intake import Intake
+from afterword.capture.unspooler import Unspooler
+from afterword.daemon.worker import Worker
+from afterword.forget.eraser import Eraser
+from afterword.hosts import history
+from afterword.memory import PERSONAL
+from afterword.notes.tidy.repeats import Repeats
+from afterword.privacy.gate import Gate
+from afterword.protocol.records import Added, Portable
+from afterword.recall import log
+from afterword.repo.git_answers import GitAnswers
+from afterword.search.index import Index
+from afterword.search.indexer import Indexer
+from afterword.search.model_loader import ModelLoader
+from afterword.settings import Settings
+from afterword.sync.control import SyncControl
+from afterword.system.error_log import ErrorLog
+from afterword.system.paths import Paths
+from afterword.system.traffic import Traffic
+from afterword.system.work_queue import WorkQueue
+from afterword.transfer.missed_turns import MissedTurns
+from afterword.transfer.records.receiver import Receiver
+from afterword.vault import keys
+from afterword.vault.keys import Keys
+from afterword.vault.store import Vault
+
+
+class Services:
+    def __init__(
+        self,
+        paths: Paths,
+        secrets: Keys,
+        settings: Settings,
+        gate: Callable[[], Gate],
+        models: ModelLoader,
+        traffic: Traffic,
+        errors: ErrorLog,
+    ) -> None:
+        self.settings, self.models, self.traffic, self._gate = settings, models, traffic, gate
+        self.errors = errors
+        self.vault = vault = Vault(paths, secrets)
+        try:
+            self.index = Index(vault.db, settings.model)
+            self.indexer = Indexer(vault, self.index, traffic, errors)
+            logged_in = vault.local.logged_in()
+            with suppress(OSError):  # Reading must work in a folder that cannot be written.
+                keys.publish(paths, secrets)
+                gaps.publish(vault)
+        except BaseException:
+            vault.db.close()  # A repair is going to replace the file.
+            raise
+        self.work = WorkQueue()
+        self.git = GitAnswers()
+        self.repeats = Repeats(vault)
+        self.unspooler = Unspooler(vault, self.indexer, lambda: self.intake(live=False), errors)
+        self.backlog = Backlog(self.unspooler, self.indexer, self.index, models, traffic)
+        self.eraser = Eraser(vault, self.index, self.indexer, traffic, self.work)
+        self.missed_turns = MissedTurns(
+            vault, lambda: self.settings, gate, history.formats, traffic, self.work, errors
+        )
+        self.sync = SyncControl(vault, self._receive_synced, self.eraser.finish, errors)
+        self._applied: Settings | None = None
+        self._worker = Worker(
+            self.work,
+            vault,
+            self.index,
+            self.indexer,
+            self.unspooler,
+            models,
+            self._upkeep,
+            traffic,
+            errors,
+        )
+        models.on_load = self.work.wake
+        if logged_in:
+            self.sync.start()
+
+    @property
+    def gate(self) -> Gate:
+        return self._gate()
+
+    def intake(self, *, live: bool) -> Intake:
+        return Intake(self.vault, self.gate, self.settings, live=live)
+
+    def receiver(self) -> Receiver:
+        return Receiver(self.vault, self.gate, self.settings, self.eraser, self.traffic, self.work)
+
+    def apply(self, settings: Settings) -> None:
+        """Follow the settings file, which may change at any time."""
+        if settings is self._applied:
+            return
+        self.settings = settings
+        if settings.model != self.index.model:
+            self.indexer.change_model(settings.model)
+        gaps.follow_setting(self.vault, capture_off=settings.capture == "off")
+        self._applied = settings
+        self.work.wake(upkeep=True)
+
+    def warm(self, project: str) -> None:
+        """Load a project's passages in the background, ahead of a prompt or a search."""
+        self.work.soon(lambda: self.index.shard([*self.vault.projects.group(project), PERSONAL]))
+
+    def close(self) -> None:
+        self.sync.close()
+        self.models.on_load = lambda: None  # The last reference to the keys and the shards.
+        self._worker.stop()
+        self.index.unload()
+        self.vault.db.close()
+
+    def _receive_synced(self, records: Sequence[Portable]) -> Added:
+        return self.receiver().receive(records, synced=True)
+
+    def _upkeep(self) -> None:
+        """Keep what grows within bounds."""
+        with self.vault.db.transaction(durable=False):
+            self.vault.sessions.expire()
+            subagents.trim(self.vault)
+            log.trim(self.vault.local)
+        self.eraser.finish()
+        self.eraser.expire(self.settings)
+        self.errors.expire_mentions()

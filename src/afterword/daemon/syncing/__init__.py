@@ -1,1 +1,0 @@
-"""Sync inside the daemon. None of it is loaded until there is a server."""

@@ -1,1 +1,0 @@
-"""Records on their way out of the vault, and on their way back in."""

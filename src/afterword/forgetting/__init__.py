@@ -1,1 +1,0 @@
-"""Finding all that has to go when something is forgotten, or has grown too old."""

@@ -1,1 +1,0 @@
-"""What git knows about a folder."""

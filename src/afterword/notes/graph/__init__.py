@@ -1,0 +1,1 @@
+"""The entities that notes name, and the facts between them over time."""

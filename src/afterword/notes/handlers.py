@@ -1,0 +1,123 @@
+"""Saving, editing, linking and marking notes, and taking a change back."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from afterword.browse.summaries import summary
+from afterword.browse.viewer import Viewer
+from afterword.capture import gaps, spooler
+from afterword.capture.backlog import Backlog
+from afterword.errors import AfterwordError
+from afterword.memory import PERSONAL, Note
+from afterword.notes import admission, links, notebook, similarity
+from afterword.notes.writer import INDEX_SECONDS, Writer
+from afterword.privacy.gate import Gate
+from afterword.protocol.memories import Summary
+from afterword.protocol.notes import Link, Remember, Revise, Saved, SetMark, Undone
+from afterword.repo import anchors
+from afterword.search.index import Index
+from afterword.vault import changes
+from afterword.vault.marks import NOTE
+
+_SEARCH_SECONDS = 2.0
+
+
+def remember(request: Remember, writer: Writer, gate: Gate, index: Index) -> Saved:
+    viewer = writer.viewer
+    note = links.added(
+        replace(writer.blank(), text=admission.text(gate, request.text)),
+        admission.entities(gate, request.entities),
+        admission.facts(gate, request.facts),
+    )
+    if request.replaces:
+        id = writer.own(request.replaces)
+        old = viewer.vault.records.latest(NOTE).get(id) or writer.current(id)
+        return _save(writer, gate, index, _successor(viewer, old, note, request))
+    kind = request.kind or ("preference" if request.personal else "decision")
+    return _save(
+        writer, gate, index, replace(note, note_kind=kind, personal=bool(request.personal))
+    )
+
+
+def revise(request: Revise, writer: Writer, gate: Gate, index: Index) -> Saved:
+    viewer = writer.viewer
+    old = writer.current(request.id)
+    if {request.text, request.kind, request.personal, request.entities, request.facts} == {None}:
+        raise AfterwordError(
+            "That changes nothing; give a new text, kind, scope, entities or facts."
+        )
+    text = old.text if request.text is None else admission.text(gate, request.text)
+    entities, facts = links.surviving(old, text)
+    note = links.added(
+        replace(writer.blank(), text=text),
+        entities if request.entities is None else admission.entities(gate, request.entities),
+        facts if request.facts is None else admission.facts(gate, request.facts),
+    )
+    return _save(writer, gate, index, _successor(viewer, old, note, request), edit=True)
+
+
+def link(request: Link, writer: Writer, gate: Gate) -> Summary:
+    viewer = writer.viewer
+    id = writer.own(request.id)
+    if not request.entities and not request.facts:
+        raise AfterwordError("There is nothing to link; give entities or facts.")
+    entities = admission.entities(gate, request.entities)
+    facts = admission.facts(gate, request.facts)
+    note = notebook.link(viewer.vault, id, entities, facts)
+    writer.finish()
+    return summary(viewer, note)
+
+
+def set_mark(request: SetMark, viewer: Viewer) -> Summary:
+    memory = viewer.memory(request.id)
+    notebook.mark(viewer.vault, memory, request.mark, request.on)
+    return summary(viewer, memory)
+
+
+def undo(viewer: Viewer, backlog: Backlog, erase: Callable[[list[str]], None]) -> Undone:
+    vault = viewer.vault
+    change, removed = changes.undo(vault, viewer.projects)
+    gaps.publish(vault)  # A pause covers the projects that are joined.
+    about = [vault.memories.get(id) for id in change.memories]
+    memories = tuple(summary(viewer, memory) for memory in removed or about if memory)
+    if removed:
+        erase([note.id for note in removed])
+    backlog.catch_up(INDEX_SECONDS, everything=True)
+    return Undone(change.action, memories, bool(removed))
+
+
+def _successor(viewer: Viewer, old: Note, note: Note, request: Remember | Revise) -> Note:
+    # A person can replace any note from anywhere, which does not move it to another project.
+    elsewhere = old.project not in viewer.scopes
+    return replace(
+        note,
+        replaces=old.id,
+        time=max(note.time, old.time + 1e-3),  # Even if the clock has jumped back.
+        place=old.place if elsewhere else note.place,
+        note_kind=request.kind or old.note_kind,
+        personal=old.personal if request.personal is None else request.personal,
+    )
+
+
+def _anchored(viewer: Viewer, gate: Gate, note: Note) -> Note:
+    if note.project not in viewer.projects:
+        return note
+    text = "\n".join([note.text, *(entity.name for entity in note.entities)])
+    found = anchors.find(viewer.place, text, hides=viewer.settings.hides, seconds=_SEARCH_SECONDS)
+    return replace(note, anchors=spooler.cleaned_anchors(found, gate.clean))
+
+
+def _save(writer: Writer, gate: Gate, index: Index, note: Note, *, edit: bool = False) -> Saved:
+    viewer = writer.viewer
+    if note.personal and PERSONAL not in viewer.scopes:
+        raise AfterwordError("This address serves one project; save the note in that scope.")
+    kept = notebook.save(viewer.vault, _anchored(viewer, gate, note), edit=edit)
+    new = kept.id == note.id
+    writer.finish([kept], new=new)
+    projects = viewer.scopes
+    close = similarity.similar(viewer.vault, index, kept, projects) if new else []
+    replaced = note.replaces if note.replaces != kept.id else ""
+    return Saved(
+        summary(viewer, kept), new, replaced, tuple(summary(viewer, each) for each in close)
+    )

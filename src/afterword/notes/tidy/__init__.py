@@ -1,0 +1,1 @@
+"""Finding what looks out of order among the notes, and putting it right."""

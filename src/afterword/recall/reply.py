@@ -1,0 +1,92 @@
+"""The reply to one hook, while features add to it. Nothing counts as said until it is printed."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from afterword.memory import Event, Reply
+from afterword.protocol.recall import Recall
+from afterword.recall import frame, log
+from afterword.recall.frame import Excerpt
+from afterword.repo.git_answers import GitAnswers
+from afterword.settings import Settings
+from afterword.vault.sessions import Session
+from afterword.vault.store import Vault
+
+
+class PendingReply:
+    def __init__(
+        self, vault: Vault, settings: Settings, git: GitAnswers, event: Event, session: Session
+    ) -> None:
+        assert event.place
+        self.vault, self.settings, self.git = vault, settings, git
+        self.event, self.place, self.session = event, event.place, session
+        self.excerpts: list[Excerpt] = []
+        self.recall: Recall | None = None  # For the log.
+        self._parts: list[Reply] = []
+        self._once: set[str] = set()
+
+    @property
+    def has_tools(self) -> bool:
+        return not (self.vault.paths.hooks_only / self.event.host).exists()
+
+    @property
+    def budget(self) -> int:
+        """The characters that memories may take, with their frame."""
+        if self.settings.recall == "off":
+            return 0
+        return min(self.settings.prompt_budget, self.settings.session_budget - self.session.spent)
+
+    def say(self, part: Reply, *, once: str = "") -> None:
+        """`once` names something that a session is told a single time."""
+        if once in self.session.said:
+            return
+        if once:
+            self._once.add(once)
+        self._parts.append(part)
+
+    def inject(self, excerpts: list[Excerpt]) -> None:
+        self.excerpts += excerpts
+        lines = [frame.line(excerpt) for excerpt in excerpts]
+        self.say(Reply(frame.frame(lines), frame.announcement(excerpts)))
+
+    def update_session(self, change: Callable[[Session], Session]) -> None:
+        self.session = self.vault.sessions.update(self.session, change)
+
+    def whole(self) -> Reply:
+        context = "\n".join(part.context for part in self._parts if part.context)
+        if not self.has_tools:
+            context = context.replace(f"{frame.TOOL_HINT}\n", "\n")
+        return Reply(
+            context,
+            "\n".join(part.message for part in self._parts if part.message),
+            "\n".join(part.go_on for part in self._parts if part.go_on),
+        )
+
+    def conclude(self, *, printed: bool, prompt_kept: bool) -> None:
+        """Store what the session has now been told, and the entry for `why`."""
+        whole, kind = self.whole(), self.event.kind
+        if kind in ("command", "edit", "plan") and whole == Reply():
+            return
+        spent = len(whole.context) if printed else 0
+        if printed:
+            self.update_session(lambda session: self._told(session, spent))
+        if kind == "prompt":
+            self.update_session(lambda session: replace(session, last_spent=spent))
+        if kind == "end":
+            self.update_session(Session.ended)
+        recall = self.recall
+        if recall and not prompt_kept:
+            recall = replace(recall, prompt="")
+        if recall and not printed:
+            late = "The hook had stopped waiting, so nothing was injected."
+            recall = replace(recall, context="", injected=[], skipped=late)
+        with self.vault.db.transaction(durable=False):
+            self.vault.sessions.save(self.session)
+            if recall:
+                log.add(self.vault.local, recall)
+
+    def _told(self, session: Session, spent: int) -> Session:
+        for excerpt in reversed(self.excerpts):  # The best ends up as the latest.
+            session = session.given(excerpt.memory.id, excerpt.numbers, excerpt.overruled)
+        return replace(session, said=session.said | self._once, spent=session.spent + spent)

@@ -1,0 +1,1 @@
+"""A project's repository: its identity, and how its files and branches have moved on."""

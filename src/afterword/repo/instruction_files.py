@@ -1,0 +1,74 @@
+"""What the agent's instruction files say. Its host gives it those in every session."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from afterword.memory import Place
+from afterword.repo import contents, packages
+from afterword.text import claims, english, markdown, splits
+from afterword.text.claims import Claim
+
+FILE = "AGENTS.md"
+_FILES = FILE, "CLAUDE.md"
+_COVERED = 0.8
+
+_Rules = dict[str, list[Claim]]  # By each of their terms.
+
+
+class InstructionFiles:
+    def __init__(self, place: Place, names: Sequence[str] = _FILES) -> None:
+        self._place, self._names = place, names
+
+    def __bool__(self) -> bool:
+        return bool(self._files)
+
+    def says(self, sentence: str) -> str:
+        """The file that says all of it, if one does."""
+        if not self._files or not (claim := claims.claim(sentence)):
+            return ""
+        known = (any(term in rules for rules in self._files.values()) for term in claim)
+        if sum(known) < _COVERED * len(claim):
+            return ""
+        # A number or a negation that the rule lacks is news, however small a part it is.
+        vital = {term for term in claim if term[0] == "-" or term[0].isdigit()}
+        for name, rules in self._files.items():
+            shared = Counter(rule for term in claim for rule in rules.get(term, ()))
+            for rule, count in shared.items():
+                covers = count >= _COVERED * len(claim) and vital <= rule
+                if covers and not claims.clash(claim, rule):
+                    return name
+        return ""
+
+    def says_all(self, text: str) -> str:
+        file = ""
+        for sentence in splits.sentences(text) if self else ():
+            tells = claims.claim(sentence) and not english.is_assent(sentence)
+            if tells and not (file := self.says(sentence)):
+                break
+        return file
+
+    @cached_property
+    def _files(self) -> dict[str, _Rules]:
+        """Hosts read those from the root down to the session's folder."""
+        root, none = self._place.root, _Rules()
+        paths = (
+            posixpath.join(f, name)
+            for f in packages.above(self._place.folder)
+            for name in self._names
+        )
+        read = {p: contents.derived(root, p, _parse, missing=none, unread=none) for p in paths}
+        return {path: rules for path, rules in read.items() if rules}
+
+
+def _parse(content: bytes) -> _Rules:
+    """Each sentence, and each short paragraph or item, whose lines may be wrapped."""
+    items = list(markdown.paragraphs(content.decode("utf-8-sig", "replace")))
+    short = (item for item in items if len(item) <= splits.PIECE_CHARS)
+    texts = [*short, *(sentence for item in items for sentence in splits.sentences(item))]
+    rules = defaultdict(list)
+    for claim in set(map(claims.claim, texts)):
+        for term in claim:
+            rules[term].append(claim)
+    return dict(rules)

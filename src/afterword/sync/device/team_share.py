@@ -1,0 +1,107 @@
+"""What of this vault a team may know."""
+
+import msgspec
+from msgspec.structs import replace
+
+from afterword.memory import Event, Note
+from afterword.notes.graph.entities import MERGE
+from afterword.sync.device.cipher import Parcel
+from afterword.sync.device.own_lane import portable
+from afterword.sync.device.state import ATTACHMENT, SHARED, Attachment, Shared
+from afterword.vault.marks import MARK, NOTE
+from afterword.vault.records import TOMBSTONE, TURN, Record
+from afterword.vault.store import Vault
+
+
+def attachment_of(vault: Vault, project: str) -> Attachment | None:
+    found = (vault.local.get(ATTACHMENT, each) for each in vault.projects.group(project))
+    return next(filter(None, found), None)
+
+
+class Sharing:
+    def __init__(self, vault: Vault, team: str) -> None:
+        self._vault, self._team = vault, team
+        self.attached = {
+            each: attachment
+            for project, attachment in vault.local.all(ATTACHMENT).items()
+            if attachment.team == team
+            for each in vault.projects.group(project)
+        }
+
+    def shared(self, id: str) -> Shared | None:
+        return self._vault.local.get(SHARED, self._team + id)
+
+    def note_shared(self, id: str, author: str) -> None:
+        known = self.shared(id)
+        sent = not author or bool(known and known.sent)
+        now = Shared(known.author if known else author, sent)
+        if now != known:
+            self._vault.local.put(SHARED, self._team + id, now)
+
+    def private(self, id: str) -> bool:
+        """Whether we hold something under this id that is not for the team."""
+        if self.shared(id) or self._vault.records.buried(id):
+            return False
+        versions = self._vault.records.versions(id)
+        if versions and versions[-1].kind == NOTE.name:
+            return not self._shares(msgspec.json.decode(versions[-1].body, type=Note))
+        return bool(versions)
+
+    def outgoing(self, record: Record) -> Parcel | None:
+        """Pins and mutes are one's own business, as are aliases and gaps."""
+        if record.author or record.space not in ("", self._team):
+            return None
+        if record.kind == TOMBSTONE:
+            shared = self.shared(record.id)
+            return Parcel(portable(record)) if shared and shared.sent else None
+        if not self.attached:
+            return None
+        if record.kind == MARK.name:
+            return self._mark(record)
+        if record.kind == MERGE.name:
+            parcel = self._merge(record)
+        elif record.kind == NOTE.name:
+            parcel = self._note(record)
+        else:
+            parcel = self._part(record) if record.kind == TURN else None
+        if parcel:
+            self.note_shared(record.id, "")
+        return parcel
+
+    def _shares(self, note: Note) -> bool:
+        attachment = self.attached.get(note.project)
+        return bool(attachment and (note.time >= attachment.since or self.shared(note.id)))
+
+    def _note(self, record: Record) -> Parcel | None:
+        if not self._shares(note := msgspec.json.decode(record.body, type=Note)):
+            return None
+        replaces = "" if self.private(note.replaces) else note.replaces
+        note = replace(note, replaces=replaces, session="", turn="", author="")
+        return self._parcel(record, note)
+
+    def _part(self, record: Record) -> Parcel | None:
+        part = msgspec.json.decode(record.body, type=Event)
+        attachment = self.attached.get(part.place.project) if part.place else None
+        since = attachment.turns_since if attachment else None
+        return self._parcel(record, part) if since is not None and part.time >= since else None
+
+    def _mark(self, record: Record) -> Parcel | None:
+        mark = msgspec.json.decode(record.body, type=MARK.body)
+        note = self._vault.records.latest(NOTE).get(mark.memory)
+        if mark.name != "replaced" or not (note and self._shares(note)) or self.private(mark.value):
+            return None
+        return Parcel(portable(record), self._vault.projects.group(note.project)[0])
+
+    def _merge(self, record: Record) -> Parcel | None:
+        project = msgspec.json.decode(record.body, type=MERGE.body).project
+        attachment = self.attached.get(project)
+        wanted = attachment and record.clock / 1000 >= attachment.since
+        return Parcel(portable(record), project) if wanted else None
+
+    def _parcel(self, record: Record, said: Note | Event) -> Parcel:
+        """Under the identity that the project goes by, and without this machine's folder."""
+        assert said.place
+        project = self._vault.projects.group(said.place.project)[0]
+        place = replace(said.place, project=project, root="")
+        body = msgspec.json.encode(replace(said, place=place))
+        return Parcel(replace(portable(record), body=msgspec.Raw(body)), project)

@@ -1,0 +1,1 @@
+"""All that depends on the operating system: paths, files, sockets, locks, processes and threads."""

@@ -1,0 +1,1 @@
+"""Reading text without a model: its words, its English, its dates and its shell commands."""

@@ -1,0 +1,119 @@
+"""The stretch of time that a query names, as in "last week" or "in March"."""
+
+import re
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from afterword.errors import AfterwordError
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH = f"(?P<month>{_MONTHS.replace(' ', '|')})"
+_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})"
+_UNIT = "(?P<unit>day|week|month|year)"
+_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_YEAR = r"(?:,? ?(?P<year>(?:19|20)\d\d))"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+
+
+def _phrase(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
+
+
+_CALENDAR = [
+    _phrase(rf"(?:on )?(?:the )?{_DAY}(?: of)? (?!may (?!\d)[a-z]){_MONTH}{_YEAR}?"),
+    _phrase(rf"(?:on )?{_MONTH} {_DAY}{_YEAR}?"),
+    _phrase(rf"(?:(?:back )?in |of |during )?{_MONTH}{_YEAR}"),
+    _phrase(rf"(?:(?:back )?in|during|last|early|late|mid|from|(?P<since>since)) {_MONTH}"),
+]
+_NAMED = _phrase(rf"(?P<day>today|yesterday)|(?<!the )(?P<which>this|last) (?!day){_UNIT}")
+_AGO = _phrase(rf"{_COUNT} {_UNIT}s? ago")
+_PAST = _phrase(rf"(?:in|over|during) the (?:last|past) (?:{_COUNT} )?{_UNIT}s?")
+
+
+class Period(NamedTuple):
+    since: float
+    until: float
+
+
+def find(text: str, now: datetime) -> tuple[Period | None, str]:
+    """The period that `text` names, in local time, and the text without those words."""
+    readers = [(_PAST, _past), (_AGO, _ago), (_NAMED, _named), *((p, _calendar) for p in _CALENDAR)]
+    for pattern, read in readers:
+        if match := pattern.search(text):
+            try:
+                start, end = read(match.groupdict(), now)
+            except ValueError:  # The 31st of February.
+                continue
+            rest = f"{text[: match.start()]}{text[match.end() :]}"
+            return Period(start.timestamp(), end.timestamp()), rest
+    return None, text
+
+
+def moment(text: str, *, end: bool = False) -> float:
+    """A date given as an argument. With `end`, a whole day or month counts to its end."""
+    now = datetime.now()
+    if short := re.fullmatch(r"(\d{1,4})([hdw])", text.strip()):
+        return now.timestamp() - int(short[1]) * {"h": 1, "d": 24, "w": 168}[short[2]] * 3600
+    try:
+        read = datetime.fromisoformat(text.strip())
+        if end and len(text.strip()) <= len("2026-03-02"):
+            read += timedelta(1)
+        return read.timestamp()
+    except (ValueError, OverflowError):
+        for phrase in (text, f"in {text}"):
+            period, rest = find(phrase[:100], now)
+            if period and not rest.strip():
+                return period.until if end else period.since
+    raise AfterwordError('That is not a date; write it like 2026-03-02, 7d or "last week".')
+
+
+_Groups = dict[str, str | None]
+_Span = tuple[datetime, datetime]
+
+
+def _length(groups: _Groups) -> tuple[int, timedelta]:
+    count = (groups["count"] or "1").lower()
+    return _COUNTS.get(count) or int(count), timedelta(_DAYS[str(groups["unit"]).lower()])
+
+
+def _past(groups: _Groups, now: datetime) -> _Span:
+    count, unit = _length(groups)
+    return now - count * unit, now + timedelta(1)
+
+
+def _ago(groups: _Groups, now: datetime) -> _Span:
+    count, unit = _length(groups)
+    return now - (count + 0.75) * unit, now - (count - 0.75) * unit
+
+
+def _named(groups: _Groups, now: datetime) -> _Span:
+    today = datetime(now.year, now.month, now.day)
+    if groups["day"]:
+        start = today - timedelta(1) if groups["day"].lower() == "yesterday" else today
+        return start, start + timedelta(1)
+    back = 1 if str(groups["which"]).lower() == "last" else 0
+    match str(groups["unit"]).lower():
+        case "week":
+            # People say "last week" of the calendar's and of the past seven days alike.
+            monday = today - timedelta(today.weekday())
+            if back:
+                return monday - timedelta(7), max(monday, today - timedelta(1))
+            return monday, monday + timedelta(7)
+        case "month":
+            return _month(now.year, now.month - back), _month(now.year, now.month - back + 1)
+    return _month(now.year - back, 1), _month(now.year - back + 1, 1)
+
+
+def _calendar(groups: _Groups, now: datetime) -> _Span:
+    month = _MONTHS.split().index(str(groups["month"]).lower()) + 1
+    latest_year = now.year - 1 if month > now.month else now.year
+    year = int(groups.get("year") or latest_year)
+    if day := groups.get("day"):
+        return datetime(year, month, int(day)), datetime(year, month, int(day)) + timedelta(1)
+    end = now + timedelta(1) if groups.get("since") else _month(year, month + 1)
+    return _month(year, month), end
+
+
+def _month(year: int, month: int) -> datetime:
+    return datetime(year + (month - 1) // 12, (month - 1) % 12 + 1, 1)

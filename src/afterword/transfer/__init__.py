@@ -1,0 +1,1 @@
+"""Memories on their way into the vault from files, and out of it."""

@@ -1,0 +1,1 @@
+"""Whole records, as an export or a sync carries them."""

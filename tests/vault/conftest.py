@@ -1,1 +1,0 @@
-from tests.support.local import local, make_local  # noqa: F401

@@ -1,7 +1,7 @@
 """The real histories with their labels, and how a replay of them is scored.
 
 The text is other people's, so it is read from a folder outside this repository.
-`data/real/README.md` describes the labels.
+`labels/README.md` describes the labels.
 """
 
 import json

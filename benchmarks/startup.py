@@ -25,10 +25,6 @@ def _without_collecting(script: str) -> str:
 
 
 TRICKS = {
-    "A command imports msgspec without typing_extensions": (
-        f"from afterword.hook import quick_start; quick_start.import_msgspec(); {_COMMAND}",
-        _COMMAND,
-    ),
     "A command imports `_socket`, not `socket`": (_COMMAND, f"{_COMMAND}, socket"),
     "A command loads `subprocess` and `signal` only to start a daemon": (
         _COMMAND,

@@ -41,7 +41,7 @@ FOLDS = [{*histories.FITTED[at::3], sets.FITTED[at]} for at in range(3)]
 
 
 class Judged(NamedTuple):
-    """A case as the gates see it. Without signals, nothing was looked up or found."""
+    """A case as the thresholds see it. Without signals, nothing was looked up or found."""
 
     case: Case
     signals: dict[str, float] | None = None
@@ -61,13 +61,13 @@ class Fitter:
         for case in self._cases():
             if case.sources and case.setting != "busy":
                 self._collect_ranking(case)
-        # The gates learn from the order that a ranking gives on a history that it has not seen.
+        # Thresholds learn from the order that a ranking gives on a history that it has not seen.
         ranks = {group: self._fit("rank", fold) for fold in FOLDS for group in fold}
         judged = (self._judge(case, ranks[case.group]) for case in self._cases())
         self.judged = list(filter(None, judged))
         for each in self.judged:
             if each.signals:
-                self._collect_gates(each)
+                self._collect_thresholds(each)
 
     def weights(self, without: set[str]) -> Weights:
         fitted = {name: self._fit(name, without) for name in SIGNALS}
@@ -155,7 +155,7 @@ class Fitter:
         hit = not leading.isdisjoint(case.sources | case.outdated)
         return nothing._replace(signals=signals, moment=moment, found=hit)
 
-    def _collect_gates(self, judged: Judged) -> None:
+    def _collect_thresholds(self, judged: Judged) -> None:
         case = judged.case
         signals = {name: np.array([value], float) for name, value in judged.signals.items()}
         helps = bool(case.sources)
@@ -175,7 +175,7 @@ def _read(case: Case) -> tuple[Moment, matches.Memories]:
 
 
 def _with_bars(thresholds: Thresholds, judged: list[Judged]) -> Thresholds:
-    """Each gate's constant, moved to the lowest bar that keeps its share of silence."""
+    """Each threshold's constant, moved to the lowest bar that keeps its share of silence."""
     idle = [each for each in judged if not each.case.sources]
     unrelated = [e for e in idle if e.case.kind == "silent" and e.case.setting == "plain"]
     first, later = (

@@ -270,7 +270,7 @@ def test_a_reversal_in_other_words_comes_first_when_the_past_is_asked_about(proj
     )
     project.turn("Make the unit mandatory", "A duration such as 30 is rejected without a unit.")
     first, second = project.lines("What did we decide about bare numbers?")
-    assert "without a unit is rejected" in first
+    assert "is rejected without a unit" in first
     assert ", earlier" in second
 
 

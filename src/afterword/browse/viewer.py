@@ -30,7 +30,7 @@ class Viewer:
             return self.place_of(self._request.project)
         place = identity.locate(self._request.cwd)
         if not policy.excluded(place, self.settings):
-            clones.notice(self.vault, place)  # First, so that a pause follows a new identity.
+            clones.notice(self.vault, place)  # First, so that a paused clone stays paused.
         if self._request.agent and self.hidden(place):
             raise AfterwordError("Afterword is switched off in this project; go on without it.")
         return place

@@ -22,7 +22,7 @@ class Gap(Plain, frozen=True):
     session: str = ""
 
 
-class Discretion(Plain, frozen=True):
+class OffRecordSwitch(Plain, frozen=True):
     """The moment at which a session went off the record, or back on it."""
 
     session: str
@@ -31,7 +31,7 @@ class Discretion(Plain, frozen=True):
 
 
 GAP = Kind("gap", Gap)
-DISCRETION = Kind("discretion", Discretion)
+DISCRETION = Kind("discretion", OffRecordSwitch)
 
 
 def add(vault: Vault, gap: Gap) -> None:

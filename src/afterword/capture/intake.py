@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from afterword import limits
 from afterword.capture import gaps, policy, spooler, subagents, turn_anchors
-from afterword.capture.gaps import DISCRETION, Discretion
+from afterword.capture.gaps import DISCRETION, OffRecordSwitch
 from afterword.memory import Event, make_id
 from afterword.privacy.echo import strip_echo
 from afterword.privacy.gate import Gate
@@ -40,7 +40,7 @@ class Intake:
             for event in batch if wished else ():
                 self._grant(event)
             parts = [self._part(event) for event in batch]  # The slow half, outside the lock.
-            if self._live and (last := parts[-1]):  # The files tell nothing of an earlier moment.
+            if self._live and (last := parts[-1]):  # Files may have changed since an older one.
                 parts[-1] = self._anchored(last, filter(None, parts[:-1]))
             if not any(parts):
                 fates += ["not kept"] * len(parts)
@@ -66,7 +66,9 @@ class Intake:
         now = time.time() if self._live else math.inf
         ahead = [m.time for m in marks.values() if m.session == event.session and m.time > now]
         when = max(ahead) + 1e-3 if ahead else event.time
-        vault.records.put(DISCRETION, id, Discretion(event.session, when, wished == "off_record"))
+        vault.records.put(
+            DISCRETION, id, OffRecordSwitch(event.session, when, wished == "off_record")
+        )
         if wished == "off_record":  # Later turns may have arrived first.
             vault.records.bury(
                 id
@@ -75,7 +77,7 @@ class Intake:
             )
 
     def _turns_since(self, session: str, since: float) -> list[tuple[str, float]]:
-        # Those not derived yet come first, so that none slips between the two questions.
+        # Those not derived yet come first, so that one derived between the queries is not missed.
         fresh = self._vault.db.rows(
             """SELECT id, body ->> 'time' FROM dirty CROSS JOIN records USING (id)
                WHERE kind = 'turn' AND body ->> 'session' = ? AND body ->> 'time' >= ?""",

@@ -29,16 +29,16 @@ class Call(ExitStack):
         self.daemon, self._request = daemon, request
 
     @cached_property
-    def lagging(self) -> Services:
-        """For work in many steps, each of which would be slowed by waiting for the index."""
+    def unsettled(self) -> Services:
+        """The services without waiting for the index, which would slow work in many steps."""
         return self.enter_context(self.daemon.open())
 
     @cached_property
     def services(self) -> Services:
-        """With what was written just before ready to be read."""
-        self.lagging.backlog.catch_up(_CATCH_UP_SECONDS, everything=True)
-        self.callback(self.lagging.work.wake)
-        return self.lagging
+        """The services, once recent writes are indexed or two seconds have passed."""
+        self.unsettled.backlog.catch_up(_CATCH_UP_SECONDS, everything=True)
+        self.callback(self.unsettled.work.wake)
+        return self.unsettled
 
     @property
     def vault(self) -> Vault:
@@ -66,7 +66,7 @@ class Call(ExitStack):
 class Route(Generic[Q]):
     kind: type[Q]
     handle: Callable[[Q, Call], object]
-    closed_as: str = ""  # What an agent is told that it may not do, if it may not.
+    closed_as: str = ""  # If set, agents are refused, and this names the feature to them.
 
 
 def by_name(*routes: Route[Any]) -> dict[str, Route[Any]]:

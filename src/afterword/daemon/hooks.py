@@ -66,7 +66,7 @@ def handle(
         deliver(Reply())
         return
     services.unspooler.drain(time.monotonic() + _SPOOL_SECONDS)
-    clones.notice(vault, event.place)  # First, so that a pause follows a new identity.
+    clones.notice(vault, event.place)  # First, so that a paused clone stays paused.
     store = partial(services.intake(live=True).take, events)
     # A prompt is stored while recall runs. Anything else may bear on the reply, so it goes first.
     is_plain_prompt = len(events) == 1 and event.kind == "prompt" and not wish(event.text)
@@ -80,7 +80,8 @@ def handle(
         fates = storing.result()
     kept = fates[-1] in ("stored", "known")
     if reply:
-        reply.conclude(printed=deliver(reply.whole()), prompt_kept=kept)
+        printed = deliver(reply.whole())
+        reply.conclude(printed=printed, prompt_kept=kept)
     else:
         deliver(Reply())
     activity.note(vault, event, captured=kept, recalled=bool(reply and reply.excerpts))

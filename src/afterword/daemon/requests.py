@@ -20,7 +20,7 @@ class _Tag(msgspec.Struct):
 def answer(daemon: Daemon, body: bytes) -> Response:
     try:
         with daemon.traffic.serving():
-            # A client reads what every hook that has returned was given.
+            # Hooks that are still spooling go first, so that the request sees their events.
             locks.wait_for_spooling(daemon.paths, _SPOOLING_SECONDS)
             route = _route(msgspec.json.decode(body, type=_Tag).type)
             request = msgspec.json.decode(body, type=route.kind)

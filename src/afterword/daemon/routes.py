@@ -1,4 +1,4 @@
-"""Every request, with its handler and what that is given. `r` is the request, and `c` the call."""
+"""Each request but sync's, its handler, and what that gets. `r` is the request, `c` the call."""
 
 from afterword import hosts
 from afterword.browse import memories, projects, sessions
@@ -43,7 +43,7 @@ def _doctor(c: Call) -> doctor.Doctor:
 
 
 def _importer(c: Call) -> imports.Importer:
-    s = c.lagging
+    s = c.unsettled
     return imports.Importer(s.vault, s.settings, s.indexer, s.traffic, s.work)
 
 
@@ -87,19 +87,19 @@ ROUTES = by_name(
     # Forgetting.
     Route(Forget, lambda r, c: forget.forget(r, c.viewer, c.services.unspooler, c.services.eraser)),
     # Import and export.
-    Route(ImportBatch, lambda r, c: _importer(c).take(r, c.lagging.gate)),
+    Route(ImportBatch, lambda r, c: _importer(c).take(r, c.unsettled.gate)),
     Route(FinishImport, lambda r, c: _importer(c).finish()),
     Route(WasImported, lambda r, c: _importer(c).was_imported(r)),
     Route(MarkImported, lambda r, c: _importer(c).mark_imported(r)),
     Route(
         ReadRecords,
-        lambda r, c: records.read_records(r, c.lagging.vault, c.lagging.unspooler),
+        lambda r, c: records.read_records(r, c.unsettled.vault, c.unsettled.unspooler),
         _TRANSFER,
     ),
     Route(
         ReadMemories, lambda r, c: records.read_memories(r, c.viewer, c.services.backlog), _TRANSFER
     ),
-    Route(AddRecords, lambda r, c: records.add_records(r, c.lagging.receiver()), _TRANSFER),
+    Route(AddRecords, lambda r, c: records.add_records(r, c.unsettled.receiver()), _TRANSFER),
     # These work on a vault that is locked or broken too, so they open it for themselves.
     Route(
         SetPassword,

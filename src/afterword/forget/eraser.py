@@ -83,7 +83,7 @@ class Eraser:
                 vault.local.remove(_OWED, "")
 
     def expire(self, settings: Settings) -> None:
-        """Apply the retention settings. No tombstone is needed: they also hold at the door."""
+        """Apply the retention settings. No tombstone is needed, as intake refuses the expired."""
         vault = self._vault
         if not (parts := retention.expired(vault, settings)):
             return

@@ -10,7 +10,7 @@ import posix
 import sys
 import time
 
-CAP_SECONDS = 2.6  # Under the promised 3, which also hold the interpreter's start.
+CAP_SECONDS = 2.6  # The promised 3 seconds include the interpreter's start.
 WAIT_SECONDS = {"recall": 2.0, "capture": 0.5}
 PAYLOAD_BYTES = 32 * 2**20
 

@@ -1,7 +1,7 @@
 """What the hook does when the daemon gives no answer: start one, and spool the event.
 
-Hooks that race all come here, so each import counts. They follow the start of the daemon, which
-then loads meanwhile.
+Hooks that race all come here, so each import counts. Most come after starting the daemon, so that
+both load at once.
 """
 
 import gc
@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from afterword.hook import quick_start
 from afterword.system import error_log, locks, processes, sockets
 from afterword.system.paths import Paths
 
@@ -35,7 +34,6 @@ def run(header: bytes, payload: bytes, purpose: str, ask: Callable[[float], None
             stack.enter_context(locks.spooling(paths))
         _start(paths, errors)
         site.main()
-        quick_start.import_msgspec()
         from afterword import settings
         from afterword.capture import notices, policy, spooler
         from afterword.hosts.hook_call import HookCall

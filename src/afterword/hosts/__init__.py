@@ -27,7 +27,7 @@ class Delivery(Plain, frozen=True):
     capturing: bool = True  # When not, the host's transcript stays unread.
 
     def event(self, session: str, cwd: str | None, **fields: Any) -> Event:
-        """A start, which an adapter then turns into the kind that the payload is."""
+        """An event with the common fields set. Its kind is "start" until the adapter says."""
         fields |= {"host": self.host, "time": self.time}
         return Event(kind="start", session=session, cwd=cwd or self.folder, **fields)
 
@@ -36,7 +36,7 @@ class Events(Protocol):
     """`events.py`: translates between the host's hooks and ours."""
 
     def parse(self, payload: dict[str, Any], delivery: Delivery) -> Iterator[Event]:
-        """The events in a payload. None for the host's internal work or an unknown payload."""
+        """The events in a payload. The host's internal work and unknown payloads have none."""
 
     def render(self, payload: dict[str, Any], reply: Reply) -> dict[str, Any]:
         """The JSON that the host accepts in answer to this payload; empty for silence."""

@@ -29,11 +29,11 @@ def give_lesson(reply: PendingReply, gate: Gate, index: Index, indexer: Indexer)
     error = command_line.failure(event.text, printable(event.output), event.exit_code)
     if not error:
         return
-    # The turn that holds the remedy may not have ended, and so not have been hurried.
+    # The turn that holds the remedy may not have ended, so it may not be indexed yet.
     deadline = time.monotonic() + _DERIVING_SECONDS
     while indexer.derive_some() and time.monotonic() < deadline:
         pass
-    command, error = gate.clean(event.text), gate.clean(error)  # As the lesson's were.
+    command, error = gate.clean(event.text), gate.clean(error)  # Stored failures are redacted too.
     lesson = lessons.find(reply.vault, index, reply.place, command, error, deadline)
     if lesson and len(lesson.line) <= room:
         glimpse = f"{lesson.turn.id[:SHORT_ID]}  {one_line(lesson.remedy, _GLIMPSE_CHARS)}"

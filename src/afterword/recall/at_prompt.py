@@ -22,7 +22,7 @@ _HOOK_SECONDS = 2.0
 
 _HANDOFF_PREPARE_SECONDS = 0.5
 _HANDOFF_BUDGETS = 2  # It was asked for, so it may take twice what a recall would.
-_HANDOFF_CHARS = 2_400  # Under every host's limit in any script.
+_HANDOFF_CHARS = 2_400  # Under every host's limit in any writing system.
 
 _ACKNOWLEDGED = {
     "skip_turn": "Afterword will not remember this turn.",

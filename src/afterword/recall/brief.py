@@ -47,7 +47,7 @@ def compose(
         [memory for memory in memories if not staleness.instructions.says_all(memory.text)]
         for memories in _standing(vault, projects)
     )
-    # Recall will not give these again, so this is the place for their marks.
+    # Recall will not give these again, so this is the place for their remarks.
     lines = {m.id: _line(m, ", ".join(["pinned", *staleness.of(m).remarks])) for m in pinned}
     lines |= {m.id: _line(m, "preference") for m in preferences if m.id not in lines}
     heading = [f"Project: {one_line(place.name, _NAME_CHARS)}"]

@@ -26,7 +26,7 @@ class Refusal(NamedTuple):
 def eligible(
     found: list[Match], moment: Moment, memories: Recallable
 ) -> tuple[list[Match], list[Refusal]]:
-    """The quick checks, which come before the gate so that none of these can open it."""
+    """Muted memories and twins go first, so that they cannot pass the threshold."""
     reasons = [ineligible(match.memory, moment, memories.vault) for match in found]
     kept = [match for match, reason in zip(found, reasons, strict=True) if not reason]
     return kept, [Refusal(*pair) for pair in zip(found, reasons, strict=True) if pair[1]]

@@ -18,7 +18,7 @@ from afterword.vault.sessions import Session
 from afterword.vault.store import Vault
 
 # Set by hand: the histories have no notes, and seldom ask about a date.
-GIVEN = {"note": 1.0, "in period": 3.0}
+UNFITTED_WEIGHTS = {"note": 1.0, "in period": 3.0}
 
 # benchmarks/real.py for what is found, benchmarks/speed.py for what it costs.
 _POOL = 64  # Passages by words, and as many by meaning.
@@ -28,7 +28,7 @@ _MOST_MATCHES = 8
 _KNOWN_ORDER = 400  # Turns. Sessions before these are all equally long ago.
 _MOST_SESSIONS_AGO = 50
 _OWN_TURNS = 60
-_ANSWER_TERMS = 3, 45  # Fewer say nothing, and more are no further merit.
+_ANSWER_TERMS = 3, 45  # An answer's length in terms is clipped to this range.
 _USUAL_COSINE, _PRIOR_PASSAGES = 0.15, 30
 
 
@@ -64,7 +64,7 @@ class Match(Plain, frozen=True):
     asked: Mapping[str, float] = {}  # The terms that it was found for, with their weights.
     reason: str = ""  # Why it was brought in, if not for matching the prompt.
     needs: str = ""  # The id of a later memory, without which it is never given.
-    remark: str = ""  # What that one does to it.
+    remark: str = ""  # How the memory in `needs` overrules this one.
 
 
 class Candidates(NamedTuple):
@@ -80,7 +80,7 @@ def search(moment: Moment, memories: Recallable, rank: Linear) -> list[Match]:
     with memories.shard.lock:
         if not (found := candidates(moment, memories)):
             return []
-        scores = weigh(found.signals, rank | GIVEN)
+        scores = weigh(found.signals, rank | UNFITTED_WEIGHTS)
         best = np.lexsort((-found.firsts, -scores.round(4)))
         # The same answer many times over counts once, at its best.
         sayings = _sayings(memories.shard, found.firsts[best])

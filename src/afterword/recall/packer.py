@@ -20,7 +20,7 @@ from afterword.vault.sessions import Session
 # benchmarks/real.py
 MOST_MEMORIES = 3
 _WORTH_A_CHARACTER = 5e-5  # The chance of helping that each further character has to buy.
-_SOFTENING = 0.75  # Of the differences between scores, since those are not as sure as they seem.
+_SOFTENING = 0.75  # Scales the differences between scores down, as the ranking is overconfident.
 _SHORTEST_CHARS = 60
 _TELLING_TERMS = 3  # A prompt with fewer does not say what its turn was about.
 

@@ -24,7 +24,7 @@ from afterword.text import comparison, words
 # The chance from which a later memory counts as a revision. benchmarks/questions.py
 _REVISES = 0.45
 _REVISES_IF_CHANGING = 0.15  # It speaks of a change, or changed the same file.
-_REVISES_IF_ASKED = 0.05  # For the best answer to a question about the past.
+_REVISES_IF_ASKED = 0.015  # For the best answer to a question about the past.
 
 _MOST_CHECKED = 3
 _NEAR = 2.0  # Matches that are further below the best are seldom given.
@@ -110,7 +110,7 @@ def _likely_revisions(
                 least = _REVISES_IF_ASKED
             elif found.signals["change"][at] or found.signals["shared file"][at] == 1:
                 least = _REVISES_IF_CHANGING
-            # It is wanted only if the likelier ones will not do, so those are not its rivals.
+            # Likelier candidates are left out of the sum: this one is used only if they are not.
             if odds[at] / (1 + odds[odds <= odds[at]].sum()) < least:
                 continue
             if later := matches.load(memories, found.probe, found.firsts[at], earlier.score, {}):

@@ -12,7 +12,7 @@ from afterword.recall.moment import Moment
 from afterword.search.weights import Thresholds, weigh
 from afterword.text import english
 
-_LEADING = 3  # Matches. Any of them may be the one that tells.
+_LEADING = 3  # Each signal is its maximum over this many of the best matches.
 _SOME_WORDS, _MOST_WORDS = 0.15, 0.5  # Shares of the prompt, by rarity.
 _TWO_RARE_WORDS = 0.8
 _FEW_TERMS = 2

@@ -35,7 +35,7 @@ class Checkout:
 
     @cached_property
     def _repository(self) -> Repository | None:
-        """None wherever a mark could mislead."""
+        """None wherever a remark could mislead."""
         place = self.place
         found = repository.find(place.root) if place.branch and place.commit else None
         return found if found and found.ordinary else None

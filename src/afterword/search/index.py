@@ -41,7 +41,10 @@ def tag(text: str) -> int:
 
 
 class Index:
-    """CROSS JOIN fixes the order of the tables. Else SQLite starts from all of a model's rows."""
+    """Stores passages and their vectors, and keeps the shards in step.
+
+    CROSS JOIN fixes the order of the tables. Else SQLite starts from all of a model's rows.
+    """
 
     def __init__(self, db: Database, model: str) -> None:
         self._db = db

@@ -1,4 +1,4 @@
-"""A search that somebody asked for: deep, without a gate, and aware of the surrounding session."""
+"""A search that somebody asked for: deep, without a threshold, and aware of the session around."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from afterword.vault.memories import Selection
 from afterword.vault.store import Vault
 
 # Set by hand, since LoCoMo has no notes, and its questions seldom have a literal answer.
-GIVEN = {"every word": 2.0, "note": 3.0}
+UNFITTED_WEIGHTS = {"every word": 2.0, "note": 3.0}
 
 _DEPTH = 100
 _SEEDS = 12  # The best memories, whose neighbours become candidates too.
@@ -54,7 +54,7 @@ def find(
         rows, signals = gather(probe, _allowed(shard, selection, files), limit, fitted.passage)
         if not len(rows):
             return []
-        scores = weigh(signals, fitted.result | GIVEN)
+        scores = weigh(signals, fitted.result | UNFITTED_WEIGHTS)
         best = np.lexsort((-rows, -scores.round(4)))[:limit]
         numbers = shard.n[rows[best]].tolist()
         stored = index.read(numbers)

@@ -20,7 +20,7 @@ Linear = dict[str, float]  # Log-odds for each unit of a signal.
 
 
 class Thresholds(Plain, frozen=True):
-    """Each opens at a sum of zero."""
+    """Each is passed when its weighted sum is at least zero."""
 
     known: Linear  # The history has something on the prompt's subject.
     opening: Linear  # It would help at a session's first prompt.
@@ -43,7 +43,7 @@ def fitted() -> dict[str, Weights]:
 
 
 def of(model: str, all_fitted: Mapping[str, Weights]) -> Weights:
-    """Another model's cosines order memories, but open no gate, since their scale is unknown."""
+    """Another model's cosines have an unknown scale, so its thresholds go by words alone."""
     if model in all_fitted:
         return all_fitted[model]
     return replace(all_fitted[DEFAULT_MODEL], thresholds=all_fitted[WORDS_ALONE].thresholds)

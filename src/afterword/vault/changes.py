@@ -17,7 +17,7 @@ from afterword.vault.records import Kind, Record
 from afterword.vault.store import Vault
 
 _KEPT, _KEPT_DAYS = 500, 90
-_UNSETTABLE = "value", "joined_to"
+_EMPTIED_BY_UNDO = "value", "joined_to"
 
 
 class Written(Plain, frozen=True):
@@ -43,7 +43,7 @@ def commit(
     records: Sequence[Record],
     about: Iterable[Memory] = (),
 ) -> None:
-    """A record other than a note's must say nothing once its `_UNSETTABLE` field is empty."""
+    """Store and log a change. Undo cancels a new mark by emptying its value."""
     with vault.db.transaction():
         written = tuple(Written(r.kind, r.id, _version(vault, r.id)) for r in records)
         vault.records.add(records)
@@ -63,7 +63,7 @@ def undo(vault: Vault, projects: Sequence[str]) -> tuple[Change, list[Note]]:
         change = log[key]
         if not change.memories or not all(map(vault.records.buried, change.memories)):
             return change, _revert(vault, change)
-    # Whoever hopes to get a forgotten memory back must not lose the note before it as well.
+    # Stop here, or an undo that is meant for a forget would take back an earlier change.
     raise AfterwordError(
         "The last change was to a memory that is now forgotten for good; "
         "run `afterword undo` again to take back the one before."
@@ -80,7 +80,7 @@ def _revert(vault: Vault, change: Change) -> list[Note]:
             record = versions.get(written.earlier) or [*versions.values()][-1]
             body = msgspec.json.decode(record.body)
             if not written.earlier:
-                body |= {name: "" for name in _UNSETTABLE if name in body}
+                body |= {name: "" for name in _EMPTIED_BY_UNDO if name in body}
             vault.records.put(Kind(written.kind, dict), written.id, body)
         elif (note := notes[written.id]).replaces:
             vault.records.add([marks.record(vault, note.id, "replaced", note.replaces)])

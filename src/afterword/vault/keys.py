@@ -137,7 +137,7 @@ def store(paths: Paths, file: KeyFile) -> None:
     files.make_private(paths.key)  # The new file takes its mode from this one.
     with paths.key.open("r+b") as replaced:
         files.write(paths.key, msgspec.json.encode(file))
-        if not os.fstat(replaced.fileno()).st_nlink:  # A hard link would be somebody's backup.
+        if not os.fstat(replaced.fileno()).st_nlink:  # A hard link keeps it as a backup.
             replaced.write(bytes(os.fstat(replaced.fileno()).st_size))
             replaced.flush()
             os.fsync(replaced.fileno())

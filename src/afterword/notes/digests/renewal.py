@@ -30,7 +30,7 @@ def renew(vault: Vault, projects: Sequence[str], digests: Sequence[Note]) -> lis
             records.append(notebook.record(vault, digest))
             standing.append(digest)
             new.append(digest)
-        # One whose package or file has gone becomes history of the layout, which tells of that.
+        # A digest whose package or file is gone is marked as replaced by the layout digest.
         heir = next((note for note in standing if note.topic == "layout"), standing[0])
         kept = {id for note in standing for id in (note.id, note.replaces)}
         gone = [n for n in earlier if n.id not in kept and not marks.replaced_by(vault, n)]

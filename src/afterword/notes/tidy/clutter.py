@@ -98,7 +98,7 @@ def _lookalikes(entities: Entities) -> Iterator[Lookalike]:
     for root, node in entities.nodes.items():
         by_start[_letters(node.name)[:2]].append(root)
     for roots in by_start.values():
-        # A manifest's names are exact, so two that only digests know are two.
+        # A manifest's names are exact, so entities that only digests name are never duplicates.
         by_hand = {r for r in roots if any(not n.topic for n in entities.about[r].values())}
         for pair in combinations(roots, 2):
             nodes = (entities.nodes[root] for root in pair)

@@ -13,7 +13,7 @@ from afterword.vault.store import Vault
 
 SESSIONS = 3
 _LATEST_TURNS = 5_000
-_SHARED = 0.5  # tests/code/test_rules.py has the wordings that this must join and tell apart.
+_SHARED = 0.5  # tests/notes/test_promote.py has the wordings to join and to tell apart.
 _MAYBE_OPEN = 50  # Among this many latest turns, one without an answer may yet gain a prompt.
 
 

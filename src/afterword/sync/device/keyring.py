@@ -25,7 +25,7 @@ class Keyring(Plain, frozen=True):
 
 
 class Label(Plain, frozen=True):
-    changed: float  # When the password did.
+    changed: float  # When the password last changed.
     recipients: tuple[str, ...]
 
 
@@ -41,7 +41,7 @@ def extend(wrapped: bytes, seed: bytes, recipient: str) -> bytes:
     if recipient in (before := label(wrapped, seed)).recipients:
         return wrapped
     recipients = [*before.recipients, recipient]
-    changed = before.changed + 1e-3  # Later than this one, but not than a change of password.
+    changed = before.changed + 1e-3  # Beats the old keyring, and loses to a change of password.
     return _seal(seed, _parse(wrapped).by_password, changed, recipients)
 
 
@@ -70,7 +70,7 @@ def unwrap(wrapped: bytes, secret: str) -> bytes:
 
 
 def label(wrapped: bytes, seed: bytes) -> Label:
-    """Which also proves that a holder of the sync key made all of it."""
+    """Decrypting the label also proves that a holder of the sync key made the keyring."""
     keyring = _parse(wrapped)
     try:
         opened = _box(seed).decrypt(keyring.label, keyring.by_password + keyring.by_recovery)

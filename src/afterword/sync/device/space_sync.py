@@ -104,7 +104,7 @@ class SpaceSync:
         self._set_aside(faults)
         self._advance(pulled=0 if lane.look_again else page.end, seen=page.head)
         lane.look_again = False
-        # A tombstone that a teammate's has made ours is yet to be sent.
+        # Not a team's tombstones: one may have become our own, which must still be pushed.
         return {(r.id, r.version) for r in records if r.kind != TOMBSTONE or not lane.rosters}
 
     def _push(

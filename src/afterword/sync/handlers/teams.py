@@ -83,7 +83,7 @@ def attach(
     old = team_share.attachment_of(vault, project)
     if old and old.team != team.id:
         raise AfterwordError("This project has another team; run `afterword team detach` first.")
-    # Asking for turns later on does not ask for those in between, or for all earlier ones.
+    # Turns are shared from when they were asked for, unless `earlier` is set.
     now, turns_since = time.time(), old.turns_since if old else None
     if request.turns:
         turns_since = 0 if request.earlier else now if turns_since is None else turns_since

@@ -19,7 +19,7 @@ def ask(request: Request, form: Form) -> Response:
 
 @router.post(TOKEN_PATH)
 def collect(request: Request, form: Form) -> Response:
-    """SpaceSync an approved `device_code` for a bearer token (RFC 8628)."""
+    """Exchange an approved `device_code` for a bearer token (RFC 8628)."""
     if form.get("grant_type") != DEVICE_GRANT:
         raise Denial(400, "unsupported_grant_type", f"The only grant is {DEVICE_GRANT}.")
     device_code = form.get("device_code", "")

@@ -73,7 +73,7 @@ class Filer:
         own, place, barred = self._place(first.place, first.cwd)
         records = self._vault.records.versions(first.turn_id)
         parts = turns.parts([record for record in records if record.kind == TURN])
-        if self._into and not barred:  # Filer it elsewhere lifts no pause.
+        if self._into and not barred:  # Filing it elsewhere does not lift its project's pause.
             barred = gaps.covering(self._vault, replace(first, place=own), live=False) or ""
         if first.scripted and not self._settings.capture_scripted:
             barred = barred or "scripted"

@@ -23,7 +23,7 @@ IMPORTED = Kind("imported file", str)
 
 # benchmarks/importing.py
 _STEP_ITEMS = 48
-_MOST_AHEAD = 500  # Of the index. While it has words to catch up on, no vectors compete with us.
+_MOST_AHEAD = 500  # Memories that wait to be indexed. While any do, no vectors are computed.
 _LONGEST_WAIT_SECONDS = 60.0
 
 

@@ -68,7 +68,7 @@ class Receiver:
         return Added(fates, faults, forgotten)
 
     def _overtaken(self, new: Sequence[Record]) -> set[str]:
-        """What we hold of a project or session that another device forgot without having it."""
+        """Our memories in a forgotten range that just arrived. Its sender may not have had them."""
         ranges = [
             msgspec.json.decode(r.body, type=gaps.Gap) for r in new if r.kind == gaps.GAP.name
         ]

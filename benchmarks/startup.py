@@ -25,6 +25,10 @@ def _without_collecting(script: str) -> str:
 
 
 TRICKS = {
+    "A command imports msgspec without typing_extensions": (
+        f"from afterword.hook import quick_start; quick_start.import_msgspec(); {_COMMAND}",
+        _COMMAND,
+    ),
     "A command imports `_socket`, not `socket`": (_COMMAND, f"{_COMMAND}, socket"),
     "A command loads `subprocess` and `signal` only to start a daemon": (
         _COMMAND,
@@ -57,7 +61,7 @@ def _seconds(*arguments: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=21, metavar="N")
+    parser.add_argument("--runs", type=int, default=41, metavar="N")
     runs = range(parser.parse_args().runs)
     bare = median(_seconds("-I", "-S", "-c", "pass") for _ in runs)
     rows = []

@@ -9,6 +9,7 @@ from types import ModuleType
 from afterword import __version__
 from afterword.commands.terminal.parser import Parser, sentence
 from afterword.errors import AfterwordError
+from afterword.hook import quick_start
 from afterword.system import console
 
 # Listed here, so that only the command that runs is imported.
@@ -90,6 +91,7 @@ def main(arguments: list[str] | None = None) -> int:
             return 0
         if name not in SUMMARIES | _UNLISTED:
             return _fail(_unknown(name), status=2)
+        quick_start.import_msgspec()
         code: int | None = module_of(name).run(parser_of(name).parse_args(rest))
         sys.stdout.flush()
         return code or 0

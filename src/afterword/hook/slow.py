@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
+from afterword.hook import quick_start
 from afterword.system import error_log, locks, processes, sockets
 from afterword.system.paths import Paths
 
@@ -34,6 +35,7 @@ def run(header: bytes, payload: bytes, purpose: str, ask: Callable[[float], None
             stack.enter_context(locks.spooling(paths))
         _start(paths, errors)
         site.main()
+        quick_start.import_msgspec()
         from afterword import settings
         from afterword.capture import notices, policy, spooler
         from afterword.hosts.hook_call import HookCall

@@ -169,7 +169,7 @@ class Fitter:
             self._add(part, case, signals, [helps], weight * (1 if case.is_real else 0.3))
 
 
-def _read(case: Case) -> tuple[Moment, matches.Memories]:
+def _read(case: Case) -> tuple[Moment, matches.Recallable]:
     moment = read_moment(case.prompt, case.memories.session)
     return moment, replace(case.memories, vector=case.memories.index.vector(moment.query.text))
 

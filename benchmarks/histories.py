@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from afterword.recall.frame import POINTER
+from afterword.text import own_words
 
 LABELS = Path(__file__).parent / "labels"
 FITTED = (
@@ -21,6 +22,8 @@ FITTED = (
 ASIDE = ("chkit", "lockcode")  # Never fitted on, and never read.
 
 _FRAMING = re.compile(r"</?afterword-memory>|Quoted history:")
+_SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
+_LONGEST_RULE = 160
 
 Key = tuple[int, int]  # A turn's session, and its number there.
 
@@ -44,6 +47,15 @@ class History:
         for key in self.turns:
             firsts.setdefault(key[0], key)
         return set(firsts.values())
+
+
+class Statement(NamedTuple):
+    """A prompt in which the person states a standing rule."""
+
+    key: Key
+    rule: str
+    span: tuple[int, int] | None  # Of its words in the prompt, where the labels have that.
+    sentence: str  # The person's, or without a span the label's own.
 
 
 class Given(NamedTuple):
@@ -91,6 +103,25 @@ def load(folder: Path, name: str) -> History:
         elif label["label"] == "no-help":
             no_help.add(key)
     return History(name, turns, needs, frozenset(no_help))
+
+
+def statements(folder: Path, history: History) -> list[Statement]:
+    found = []
+    for label in (*_lines(folder / "rules.jsonl"), *_lines(LABELS / "rules.jsonl")):
+        if label["name"] != history.name:
+            continue
+        key = label["session"], label["n"]
+        prompt = history.turns[key]["prompt"]
+        span = label.get("span") or own_words.locate(label.get("quote") or "", prompt)
+        sentence = _sentence_at(prompt, *span) if span else label["text"]
+        found.append(Statement(key, label["rule"], span and tuple(span), sentence))
+    return found
+
+
+def _sentence_at(text: str, start: int, end: int) -> str:
+    before, after = _SENTENCE_END.split(text[:start])[-1], _SENTENCE_END.split(text[end:])[0]
+    whole = f"{before}{text[start:end]}{after}".strip()
+    return whole if len(whole) <= _LONGEST_RULE else text[start:end]
 
 
 def _lines(path: Path) -> list[dict]:

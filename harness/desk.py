@@ -36,7 +36,7 @@ class Desk:
             done = subprocess.run(["sh", "-ec", line], cwd=self.root, env=_ENV, capture_output=True)
             assert done.returncode == 0, (line, done.stdout, done.stderr)
 
-    def call(self, kind, *arguments, folder="", **fields):
+    def call(self, kind, /, *arguments, folder="", **fields):
         return self.local.call(kind(*arguments, cwd=str(self.root / folder), **fields))
 
     def note(self, text, **fields):

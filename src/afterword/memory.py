@@ -9,6 +9,7 @@ SHORT_ID = 8
 ABSENT = "absent"  # Stands for the blob of a file that its turn removed.
 
 NoteKind = Literal["decision", "preference", "lesson", "convention", "digest"]
+RULE_KINDS = ("convention", "preference")
 EventKind = Literal[
     "start",  # A session or sub-agent began, or was resumed.
     "compact",  # The host dropped what the model had seen.
@@ -158,10 +159,18 @@ class Note(_Memory, frozen=True, kw_only=True, tag="note"):
     topic: str = ""  # What a digest covers. A new digest replaces the one with its topic.
     entities: tuple[Entity, ...] = ()
     facts: tuple[Fact, ...] = ()
+    imported: bool = False
+    reflected: bool = False  # The model of `reflect` worded it.
+    sources: tuple[str, ...] = ()  # The turns that it sums up. It goes when one of them does.
+    outdates: tuple[str, ...] = ()  # Earlier memories, which are never recalled without it.
 
     @property
     def project(self) -> str:
         return PERSONAL if self.personal else self.place.project
+
+    @property
+    def is_rule(self) -> bool:
+        return self.note_kind in RULE_KINDS
 
 
 Memory = Turn | Note

@@ -24,6 +24,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     remind: Literal["prompt", "stop", "off"] = "prompt"
     prompt_budget: _Count = 1_500
     session_budget: _Count = 20_000
+    rules_budget: _Count = 2_400
+    auto_reflect: str = ""
+    auto_reflect_model: str = ""
+    auto_reflect_tokens: _Count = 50_000
     model: _Name = DEFAULT_MODEL
     projects: Literal["all", "listed"] = "all"
     listed_paths: tuple[str, ...] = ()
@@ -86,7 +90,12 @@ def expected(name: str) -> str:
         return "one of " + ", ".join(get_args(kind))
     if origin is tuple:
         return "a list of strings"
-    words = {bool: "true or false", _Name: "a name", _Count: "a whole number, 0 or more"}
+    words = {
+        bool: "true or false",
+        str: "a text",
+        _Name: "a name",
+        _Count: "a whole number, 0 or more",
+    }
     return (words | {_Amount: "a number, 0 or more"}).get(kind, "a number above 0")
 
 

@@ -154,6 +154,8 @@ def _print_counts(report: Report) -> None:
         print(f"{'Would forget' if report.dry_run else 'Forgot'} {memories}, as the export had.")
     if report.skipped:
         print("Skipped:", *(f"{n:>7,}  {why}" for why, n in report.skipped.items()), sep="\n")
+    if report.turns and not report.dry_run:
+        print("Next, run `afterword reflect` in a project, to find the rules that you gave there.")
 
 
 def _describe(share: Share) -> str:

@@ -13,7 +13,10 @@ from afterword.system import console, files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="a note, or a turn in which you laid down a rule")
+    parser.add_argument(
+        "id", metavar="ID", help="a rule, another note, or a turn that states a rule"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="only show the change")
     options.add_yes(parser)
     options.add_json(parser)
 
@@ -25,13 +28,14 @@ def run(args: argparse.Namespace) -> None:
         old = _read(file)
         diff = printable(_diff(name, old, _extended(old, rule.text)))
         print(diff, file=sys.stderr if args.json else sys.stdout, flush=True)
+    adds = not rule.said_in and not args.dry_run
+    if adds:
         questions.confirm(f"Add this to {name}?", args.yes)
         # Read again, since it may have been edited while the question waited.
         files.write(file, _extended(_read(file), rule.text).encode(), files.SHARED)
-    if args.json:
-        output.print_json({"file": rule.file, "text": rule.text, "added": not rule.said_in})
-    else:
-        output.say(f"{rule.said_in} says that already." if rule.said_in else f"Added to {name}.")
+    said = f"Added to {name}." if adds else "Nothing was changed."
+    result = {"file": rule.file, "text": rule.text, "added": adds}
+    output.report(args, result, f"{rule.said_in} says that already." if rule.said_in else said)
 
 
 def _read(file: Path) -> str:

@@ -16,7 +16,7 @@ from afterword.system import console
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="+", metavar="TEXT", help="what to remember; - reads stdin")
     parser.add_argument("--personal", action="store_true", help="for all your projects")
-    default = "default: decision, or with --personal preference"
+    default = "a convention or a preference is a rule; default: decision, if personal preference"
     parser.add_argument("--kind", choices=get_args(NoteKind), help=default)
     parser.add_argument("--replaces", default="", metavar="ID", help="the note that this outdates")
     options.add_json(parser)

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from afterword.commands.terminal import options, output
-from afterword.memory import Fact, Note, Turn
+from afterword.memory import SHORT_ID, Fact, Note, Turn
 from afterword.notes import descriptions
 from afterword.protocol.client import Connection
 from afterword.protocol.memories import Detail, Read
@@ -57,5 +57,7 @@ def _sections(detail: Detail) -> list[tuple[str, str]]:
         ("", memory.text),
         ("About:", "\n".join(map(descriptions.entity, memory.entities))),
         ("Facts:", "\n".join(map(descriptions.fact, memory.facts))),
+        ("From the turns:", ", ".join(id[:SHORT_ID] for id in memory.sources)),
+        ("Outdates:", ", ".join(id[:SHORT_ID] for id in memory.outdates)),
         ("History:", "\n".join(versions)),
     ]

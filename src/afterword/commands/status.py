@@ -56,6 +56,9 @@ def _rows(status: Status) -> Iterator[tuple[str, str]]:
     if spent := status.spent:
         prompt = f"{spent.prompt:,} of {spent.prompt_budget:,} characters at the last prompt"
         yield "Spent", f"{prompt}, {spent.session:,} of {spent.session_budget:,} in its session"
+    if auto := status.reflection:
+        today = f"{auto.tokens:,} of {auto.cap:,} tokens today"
+        yield "Reflection", f"after sessions with {auto.reader}, {today}"
     if status.sync:
         yield from _sync_rows(status.sync)
     yield "Daemon", f"{status.version}, process {status.pid}, {status.pending:,} pending"

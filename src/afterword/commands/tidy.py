@@ -50,10 +50,8 @@ def _report(found: Findings) -> Iterator[str]:
     if not any([found.duplicates, found.conflicts, found.entities, found.unlinked, found.repeated]):
         yield "Nothing to tidy."
         return
-    for rule in found.repeated:
-        yield f"You have said this in {rule.sessions} sessions, so it may belong in AGENTS.md:"
-        yield f"  {rule.id[:SHORT_ID]}  {one_line(rule.text, _NOTE_CHARS)}"
-        yield f"  afterword promote {rule.id[:SHORT_ID]}   (or tidy dismiss {rule.key})\n"
+    if found.repeated:
+        yield "What you keep saying is proposed in `afterword rules`.\n"
     for title, pairs in (("Duplicates", found.duplicates), ("Likely conflict", found.conflicts)):
         for pair in pairs:
             keep = f"keep {pair.newer.id[:SHORT_ID]} {pair.older.id[:SHORT_ID]}"

@@ -18,6 +18,10 @@ _OUTCOMES: dict[Action, str] = {
     "join": "Took back the join. The two projects are separate again.",
     "separate": "Took back the separation. The projects are one again.",
     "index": "Took back the index. The digests are as they were before it.",
+    "repeat": "Took back the repetition of:",
+    "accept": "Took back the acceptance.",
+    "drop": "Took back the dropping. `afterword rules` lists those again.",
+    "reflect": "Took back the reflection, with all that it wrote. Its turns are unread again.",
 }
 
 
@@ -31,5 +35,5 @@ def run(args: argparse.Namespace) -> None:
         output.print_json(undone)
         return
     print(_OUTCOMES[undone.action])
-    for memory in undone.memories if undone.action != "index" else ():
+    for memory in undone.memories if undone.action not in ("index", "reflect") else ():
         output.say(output.heading(memory), f"  {memory.text}")

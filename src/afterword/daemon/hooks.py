@@ -14,6 +14,7 @@ from afterword.health import activity
 from afterword.hosts.hook_call import HookCall
 from afterword.memory import Event, Reply
 from afterword.notes import announcements, reminder
+from afterword.notes.rules import delivery
 from afterword.privacy.wishes import wish
 from afterword.recall import after_tool, at_prompt, at_start
 from afterword.recall.reply import PendingReply
@@ -98,6 +99,8 @@ def _reply(services: Services, event: Event) -> PendingReply | None:
         return None
     reply = PendingReply(vault, settings, services.git, event, session)
     announcements.announce_saved_notes(reply)
+    if event.kind in ("start", "compact", "prompt"):
+        delivery.give_rules(reply)
     match event.kind:
         case "start":
             at_start.give_brief(reply)
@@ -115,6 +118,7 @@ def _reply(services: Services, event: Event) -> PendingReply | None:
             after_tool.give_file_notes(reply)
     reminder.remind(reply)
     services.missed_turns.watch(event)
+    services.after_sessions.notice(event)
     return reply
 
 

@@ -9,8 +9,9 @@ from afterword.health import doctor, status
 from afterword.notes import handlers as notes
 from afterword.notes.digests import handlers as digests
 from afterword.notes.graph import handlers as graph
+from afterword.notes.rules import handlers as rules
+from afterword.notes.rules import promote
 from afterword.notes.tidy import handlers as tidy
-from afterword.notes.tidy import promote
 from afterword.protocol.browse import GetOverview, ListMuted, ListSessions, ReadGraph, ReadSession
 from afterword.protocol.forget import Forget
 from afterword.protocol.graph import MergeEntities, RecallEntity
@@ -23,14 +24,18 @@ from afterword.protocol.password import Lock, RemovePassword, SetPassword, Unloc
 from afterword.protocol.projects import Join, ListProjects, Pause, Separate
 from afterword.protocol.recall import ListRecalls, TryPrompt
 from afterword.protocol.records import AddRecords, ReadMemories, ReadRecords
-from afterword.protocol.rules import DraftRule
+from afterword.protocol.reflect import NextBatch, PlanReflection, TakeAnswer
+from afterword.protocol.rules import AcceptRules, DraftRule, DropRules, ListRules
 from afterword.protocol.tidy import Dismiss, Resolve, Tidy
 from afterword.recall import handlers as recall
+from afterword.reflect import handlers as reflect
 from afterword.transfer.importers import handlers as imports
 from afterword.transfer.records import handlers as records
 from afterword.vault import handlers as password
 
 _TRANSFER = "Export and import"
+_PROPOSALS = "Proposed rules"
+_REFLECTIONS = "Reflections"
 
 
 def _running(c: Call) -> status.Running:
@@ -83,7 +88,17 @@ ROUTES = by_name(
     Route(Tidy, lambda r, c: tidy.tidy(r, c.viewer, c.index, c.services.repeats)),
     Route(Dismiss, lambda r, c: tidy.dismiss(r, c.viewer, c.index, c.services.repeats)),
     Route(Resolve, lambda r, c: tidy.resolve(r, c.writer)),
+    # Rules.
+    Route(ListRules, lambda r, c: rules.list_rules(c.viewer, c.services.repeats), _PROPOSALS),
+    Route(
+        AcceptRules, lambda r, c: rules.accept(r, c.writer, c.gate, c.services.repeats), _PROPOSALS
+    ),
+    Route(DropRules, lambda r, c: rules.drop(r, c.writer, c.services.repeats)),
     Route(DraftRule, lambda r, c: promote.draft_rule(r, c.viewer, c.services.repeats)),
+    # Reflecting.
+    Route(PlanReflection, lambda r, c: reflect.plan(r, c.viewer), _REFLECTIONS),
+    Route(NextBatch, lambda r, c: reflect.next_batch(r, c.viewer), _REFLECTIONS),
+    Route(TakeAnswer, lambda r, c: reflect.take_answer(r, c.viewer, c.gate), _REFLECTIONS),
     # Forgetting.
     Route(Forget, lambda r, c: forget.forget(r, c.viewer, c.services.unspooler, c.services.eraser)),
     # Import and export.

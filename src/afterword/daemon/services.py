@@ -11,10 +11,11 @@ from afterword.daemon.worker import Worker
 from afterword.forget.eraser import Eraser
 from afterword.hosts import history
 from afterword.memory import PERSONAL
-from afterword.notes.tidy.repeats import Repeats
+from afterword.notes.rules.repeats import Repeats
 from afterword.privacy.gate import Gate
 from afterword.protocol.records import Added, Portable
 from afterword.recall import log
+from afterword.reflect.after_sessions import AfterSessions
 from afterword.repo.git_answers import GitAnswers
 from afterword.search.index import Index
 from afterword.search.indexer import Indexer
@@ -66,6 +67,7 @@ class Services:
             vault, lambda: self.settings, gate, history.formats, traffic, self.work, errors
         )
         self.sync = SyncControl(vault, self._receive_synced, self.eraser.finish, errors)
+        self.after_sessions = AfterSessions(vault, lambda: self.settings, traffic, errors)
         self._applied: Settings | None = None
         self._worker = Worker(
             self.work,
@@ -108,6 +110,7 @@ class Services:
         self.work.soon(lambda: self.index.shard([*self.vault.projects.group(project), PERSONAL]))
 
     def close(self) -> None:
+        self.after_sessions.close()
         self.sync.close()
         self.models.on_load = lambda: None  # The last reference to the keys and the shards.
         self._worker.stop()

@@ -59,7 +59,9 @@ def project_of(said: Said) -> str:
 
 
 def with_versions(vault: Vault, ids: Iterable[str]) -> set[str]:
+    """With the notes that `reflect` wrote from them, and with every version of each note."""
     found, notes = set(ids), vault.records.latest(NOTE)
+    found |= {note.id for note in notes.values() if not found.isdisjoint(note.sources)}
     linked = {id for n in notes.values() if n.replaces for id in (n.id, n.replaces)}
     linked |= {
         id for n in notes.values() if (by := marks.replaced_by(vault, n)) for id in (n.id, by)

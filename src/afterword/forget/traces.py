@@ -14,8 +14,8 @@ from afterword.capture.gaps import DISCRETION, GAP
 from afterword.capture.subagents import STARTS
 from afterword.forget import targets
 from afterword.memory import Plain
+from afterword.notes.dismissals import DISMISSAL
 from afterword.notes.graph.entities import MERGE
-from afterword.notes.tidy.clutter import DISMISSAL
 from afterword.privacy.printable import printable
 from afterword.recall.log import RECALL
 from afterword.vault.aliases import ALIAS

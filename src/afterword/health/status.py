@@ -12,7 +12,8 @@ from afterword.capture import gaps, policy
 from afterword.capture.backlog import Backlog
 from afterword.errors import AfterwordError, LockedError
 from afterword.health.activity import ACTIVITY
-from afterword.protocol.health import GetStatus, Spent, Status
+from afterword.protocol.health import GetStatus, Reflection, Spent, Status
+from afterword.reflect import ledger
 from afterword.repo import identity
 from afterword.search.index import Index
 from afterword.search.indexer import Indexer
@@ -24,6 +25,7 @@ from afterword.system.paths import Paths
 from afterword.vault import database, keys, spool
 from afterword.vault.memories import Selection
 from afterword.vault.sessions import Session
+from afterword.vault.store import Vault
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,14 @@ def _with_vault(request: GetStatus, known: Status, running: Running, errors: Err
         hosts=tuple(vault.local.all(ACTIVITY).values()),
         last_error=faults[-1][1] if faults else "",
         sync=running.sync.status(projects[0]),
+        reflection=_reflection(vault, current),
     )
+
+
+def _reflection(vault: Vault, current: Settings) -> Reflection | None:
+    if not current.auto_reflect:
+        return None
+    return Reflection(current.auto_reflect, ledger.spent_today(vault), current.auto_reflect_tokens)
 
 
 def _spent(session: Session, current: Settings) -> Spent:

@@ -4,7 +4,7 @@ A host is a folder with one module for each protocol below. They load separately
 never pays for the configuration editors.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol, cast
@@ -94,12 +94,34 @@ class Setup(Protocol):
         """What the host would make of a hook's output."""
 
 
+class Launch(Plain, frozen=True):
+    arguments: list[str]
+    env: Mapping[str, str] = {}
+
+
+class Headless(Protocol):
+    """`headless.py`: has the host's model answer one text for `reflect`, and leaves no session."""
+
+    PROGRAM: str
+    OVERHEAD_TOKENS: int  # What the host adds to each request.
+
+    def launch(self, program: str, folder: Path, instructions: str, model: str) -> Launch:
+        """With tools off. It runs in `folder`, which is empty, and gets the text as its input."""
+
+    def answer(self, rows: list[dict[str, Any]]) -> str:
+        """From the JSON lines that it printed. Raises `AfterwordError` with its complaint."""
+
+
 def events(host: str) -> Events:
     return cast(Events, import_module(f"{package(host)}.events"))
 
 
 def setup(host: str) -> Setup:
     return cast(Setup, import_module(f"{package(host)}.setup"))
+
+
+def headless(host: str) -> Headless:
+    return cast(Headless, import_module(f"{package(host)}.headless"))
 
 
 def package(host: str) -> str:

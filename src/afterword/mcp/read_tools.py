@@ -124,6 +124,8 @@ def _whole(detail: Detail) -> Iterator[str]:
         yield memory.text
         yield from (f"About: {descriptions.entity(entity)}" for entity in memory.entities)
         yield from (f"Fact: {descriptions.fact(fact)}" for fact in memory.facts)
+        if memory.sources:
+            yield f"From the turns: {', '.join(map(short, memory.sources))}"
         if detail.history:
             yield from ("Other versions:", *map(line, detail.history[:_MOST_VERSIONS]))
         return
@@ -144,7 +146,7 @@ def _facts(found: Neighbourhood, *, dated: bool) -> Iterator[str]:
 
 def _findings(found: Findings) -> Iterator[str]:
     for said in found.repeated:
-        advice = f"the person can run `afterword promote {short(said.id)}`"
+        advice = f"the person can run `afterword rules accept {said.key}`"
         yield f"Said in {said.sessions} sessions, so {advice}: {one_line(said.text, 200)}"
     for title, pairs in (("Duplicates", found.duplicates), ("Likely conflict", found.conflicts)):
         for pair in pairs:

@@ -19,8 +19,8 @@ Tool = Callable[..., str]
 # Some hosts show the model only the first 250 characters until it looks the tools up.
 _INSTRUCTIONS = (
     "Memory across sessions. Call search_memory when earlier work, decisions or errors may matter, "
-    "and recall_entity for who or what something is. Call add_memory to save a decision, "
-    "preference, convention or lesson. Never save secrets."
+    "and recall_entity for who or what something is. Call add_memory to save a decision or lesson, "
+    "and at once for a correction. Never save secrets."
 )
 _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)

@@ -9,11 +9,12 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic needs th
 from afterword import memory
 from afterword.mcp.caller import ask
 from afterword.mcp.results import line, quoted, short
-from afterword.memory import NoteKind
+from afterword.memory import RULE_KINDS, NoteKind
 from afterword.notes import descriptions
 from afterword.protocol.forget import Forget
 from afterword.protocol.graph import MergeEntities
 from afterword.protocol.notes import IndexProject, Link, Remember, Revise, Saved, Statement
+from afterword.protocol.rules import DropRules
 from afterword.protocol.tidy import Resolve
 
 _MOST_DIGESTS = 20
@@ -61,6 +62,9 @@ def add_memory(
 ) -> str:
     """Save a note for later sessions: a sentence or two that stand alone, with the reason.
 
+    When the person corrects how you work, save that at once with kind `convention`, as one
+    imperative sentence in their own words, even if it is saved already. Every session gets those.
+
     Never a secret, nor anything that the person wants left out of memory.
     """
     links = _entities(entities), _facts(facts)
@@ -89,6 +93,12 @@ def update_memory(
     named = None if entities is None else _entities(entities)
     stated = None if facts is None else _facts(facts)
     return _saved(ask(Revise(id, text, kind, _personal(scope), named, stated)))
+
+
+def drop_rule(id: str) -> str:
+    """Retire a standing rule, only when the person takes it back."""
+    [rule] = ask(DropRules((id,)))
+    return f"Dropped {short(rule.id)}. Tell the person in one line."
 
 
 def link_memory(id: str, entities: EntityList = None, facts: FactList = None) -> str:
@@ -158,11 +168,17 @@ def _saved(saved: Saved) -> str:
     replaces = f", which replaces {short(saved.replaced)}" if saved.replaced else ""
     if not saved.new:
         return f"Already saved as {id}{replaces}.\n{quoted([line(saved.note)])}"
-    said = [f'Saved {id}{replaces}. Tell the person in one line: "Saved to Afterword: …".']
+    told = "Rule kept" if saved.binds else "Saved to Afterword"
+    said = [f'Saved {id}{replaces}. Tell the person in one line: "{told}: …".']
+    if saved.note.note_kind in RULE_KINDS and not saved.binds:
+        said.append(
+            "It is not in the person's words, so it is no rule until they accept it. "
+            f"If they did say it, call update_memory with id={id} and their words as the text."
+        )
     if saved.similar:
         said += ["These similar notes are still current:", quoted(map(line, saved.similar))]
         said.append(f"If yours outdates one, call update_memory with id={id} and replaces=its id.")
     return "\n".join(said)
 
 
-TOOLS = add_memory, update_memory, link_memory, merge_entities, index_project
+TOOLS = add_memory, update_memory, drop_rule, link_memory, merge_entities, index_project

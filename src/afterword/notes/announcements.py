@@ -2,13 +2,17 @@
 
 from msgspec.structs import replace
 
-from afterword.memory import SHORT_ID, Reply
+from afterword.memory import SHORT_ID, Note, Reply
+from afterword.notes.rules import standing
 from afterword.privacy.printable import one_line
 from afterword.recall.reply import PendingReply
+from afterword.vault import marks
 from afterword.vault.marks import NOTE
 from afterword.vault.sessions import Session
+from afterword.vault.store import Vault
 
 _GLIMPSE_CHARS = 100
+_RULE_CHARS = 300
 
 
 def announce_saved_notes(reply: PendingReply) -> None:
@@ -20,6 +24,8 @@ def announce_saved_notes(reply: PendingReply) -> None:
         note, line = notes.get(id), ""
         if note and note.topic:
             digests += 1
+        elif note and note.is_rule:
+            line = _about_rule(reply.vault, note)
         elif note:
             replaces = f", replacing {note.replaces[:SHORT_ID]}" if note.replaces else ""
             glimpse = one_line(note.text, _GLIMPSE_CHARS)
@@ -28,6 +34,17 @@ def announce_saved_notes(reply: PendingReply) -> None:
     if digests:
         count = "1 digest" if digests == 1 else f"{digests} digests"
         reply.say(Reply(message=f"Saved to Afterword: {count} of this repository"))
+
+
+def _about_rule(vault: Vault, note: Note) -> str:
+    id, glimpse = note.id[:SHORT_ID], one_line(note.text, _RULE_CHARS)
+    if standing.is_dropped(vault, note) or marks.replaced_by(vault, note):
+        return f"Rule dropped: {glimpse} ({id}; `afterword undo` brings it back)"
+    replaces = f"replacing {note.replaces[:SHORT_ID]}; " if note.replaces else ""
+    if standing.binds(vault, note):
+        return f"Rule kept: {glimpse} ({replaces}`afterword rules drop {id}` drops it)"
+    how = f"`afterword rules accept {id}` makes it one"
+    return f"Not yet a rule, since these are not your words: {glimpse} ({replaces}{how})"
 
 
 def _without_announced(session: Session) -> Session:

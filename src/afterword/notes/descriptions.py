@@ -5,6 +5,16 @@ from datetime import date, datetime
 from afterword.memory import SHORT_ID, Entity, Fact, Turn, describe
 from afterword.protocol.graph import Edge, Node
 from afterword.protocol.memories import Summary
+from afterword.protocol.rules import Listed, Source
+
+_SOURCES: dict[Source, str] = {
+    "you": "from you",
+    "agent": "saved by an agent",
+    "reflect": "found by reflect",
+    "repeats": "found in your prompts",
+    "import": "from an import",
+    "teammate": "from a teammate",
+}
 
 
 def entity(named: Entity | Node) -> str:
@@ -30,6 +40,21 @@ def labels(memory: Summary) -> list[str]:
     if memory.replaced_by:
         found.append(f"replaced by {memory.replaced_by[:SHORT_ID]}")
     return found
+
+
+def rule(listed: Listed) -> str:
+    """Where it comes from, how often it was said, and whether sessions get it."""
+    first, last = _day(listed.said[0].time), _day(listed.said[-1].time)
+    times = {1: "once", 2: "twice"}.get(len(listed.said), f"{len(listed.said)} times")
+    when = f"on {last}" if first == last else f"from {first} to {last}"
+    facts = [_SOURCES[listed.source], f"said {times} {when}"]
+    if listed.scope == "personal":
+        facts.append("personal")
+    if listed.replaces:
+        facts.append(f"would replace {listed.replaces[:SHORT_ID]}")
+    if listed.accepted:
+        facts.append("in the brief" if listed.in_brief else f"not in the brief: {listed.left_out}")
+    return ", ".join(facts)
 
 
 def parts(turn: Turn) -> list[tuple[str, str]]:

@@ -11,6 +11,7 @@ from afterword.capture.backlog import Backlog
 from afterword.errors import AfterwordError
 from afterword.memory import PERSONAL, Note
 from afterword.notes import admission, links, notebook, similarity
+from afterword.notes.rules import keeping, standing
 from afterword.notes.writer import INDEX_SECONDS, Writer
 from afterword.privacy.gate import Gate
 from afterword.protocol.memories import Summary
@@ -50,7 +51,7 @@ def revise(request: Revise, writer: Writer, gate: Gate, index: Index) -> Saved:
     text = old.text if request.text is None else admission.text(gate, request.text)
     entities, facts = links.surviving(old, text)
     note = links.added(
-        replace(writer.blank(), text=text),
+        replace(writer.blank(), text=text, sources=old.sources, outdates=old.outdates),
         entities if request.entities is None else admission.entities(gate, request.entities),
         facts if request.facts is None else admission.facts(gate, request.facts),
     )
@@ -112,12 +113,18 @@ def _save(writer: Writer, gate: Gate, index: Index, note: Note, *, edit: bool = 
     viewer = writer.viewer
     if note.personal and PERSONAL not in viewer.scopes:
         raise AfterwordError("This address serves one project; save the note in that scope.")
-    kept = notebook.save(viewer.vault, _anchored(viewer, gate, note), edit=edit)
-    new = kept.id == note.id
-    writer.finish([kept], new=new)
+    note = _anchored(viewer, gate, note)
+    if note.is_rule:
+        kept = keeping.keep(viewer.vault, note, viewer.scopes, edit=edit)
+    else:
+        kept = notebook.save(viewer.vault, note, edit=edit)
+    new, is_rule = kept.id == note.id, kept.is_rule and not standing.is_dropped(viewer.vault, kept)
+    binds = is_rule and standing.binds(viewer.vault, kept)
+    writer.finish([kept], new=new or binds)
     projects = viewer.scopes
     close = similarity.similar(viewer.vault, index, kept, projects) if new else []
-    replaced = note.replaces if note.replaces != kept.id else ""
+    replaced = kept.replaces if new else note.replaces
+    similar = tuple(summary(viewer, each) for each in close)
     return Saved(
-        summary(viewer, kept), new, replaced, tuple(summary(viewer, each) for each in close)
+        summary(viewer, kept), new, "" if replaced == kept.id else replaced, similar, binds
     )

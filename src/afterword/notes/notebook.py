@@ -30,7 +30,7 @@ _ACTIONS: dict[tuple[str, bool], Action] = {
 def save(vault: Vault, note: Note, *, edit: bool = False) -> Note:
     """Returns the note that says this now: a near-copy, if there was one, or else `note`."""
     with vault.db.transaction():
-        copy = _near_copy(vault, note)
+        copy = near_copy(vault, note)
         if not note.replaces:
             if copy and note.anchors not in ((), copy.anchors):  # It holds for today's code too.
                 kept = links.added(replace(copy, anchors=note.anchors), note.entities, note.facts)
@@ -105,7 +105,7 @@ def _replace(vault: Vault, old: Note, new: Note, *, edit: bool) -> None:
     changes.commit(vault, "replace", project, records, [old])
 
 
-def _near_copy(vault: Vault, note: Note) -> Note | None:
+def near_copy(vault: Vault, note: Note) -> Note | None:
     gist, projects = comparison.gist(note.text), vault.projects.group(note.project)
     copies = (
         other

@@ -41,6 +41,14 @@ class Spent(Struct, frozen=True):
     session_budget: int
 
 
+class Reflection(Struct, frozen=True):
+    """What the setting auto_reflect names, and today's tokens of all runs beside its cap."""
+
+    reader: str
+    tokens: int
+    cap: int
+
+
 class SetAside(Struct, frozen=True):
     """A record that could not be sent, or was not believed."""
 
@@ -79,6 +87,7 @@ class Status(Struct, frozen=True, kw_only=True):
     problem: str = ""  # Why the vault is not open, if it is not.
     last_error: str = ""
     sync: SyncStatus | None = None
+    reflection: Reflection | None = None
 
 
 class GetStatus(Request[Status], frozen=True):

@@ -23,6 +23,10 @@ Action = Literal[
     "join",
     "separate",
     "index",
+    "repeat",
+    "accept",
+    "drop",
+    "reflect",
 ]
 
 
@@ -48,6 +52,7 @@ class Saved(Struct, frozen=True):
     new: bool = True  # Otherwise the note was there already.
     replaced: str = ""  # The id of the note that is history now.
     similar: tuple[Summary, ...] = ()
+    binds: bool = False  # It is a rule, and sessions get it as the person's instruction.
 
 
 class Remember(Writing[Saved], frozen=True):

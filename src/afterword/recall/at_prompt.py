@@ -73,7 +73,7 @@ def _choose(reply: PendingReply, prompt: str, index: Index, backlog: Backlog) ->
 
 def _give_handoff(reply: PendingReply, backlog: Backlog) -> None:
     backlog.catch_up(_HANDOFF_PREPARE_SECONDS, everything=True)
-    budget = min(_HANDOFF_BUDGETS * reply.settings.prompt_budget, _HANDOFF_CHARS)
+    budget = min(_HANDOFF_BUDGETS * reply.settings.prompt_budget, _HANDOFF_CHARS, reply.room)
     found = handoff.latest(reply.vault, reply.place, without=reply.event.session)
     if found and budget > frame.FRAME_CHARS:
         glimpse = f"{found.id[:SHORT_ID]}  {one_line(found.goal, 70)}"

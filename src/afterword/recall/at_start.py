@@ -18,18 +18,20 @@ def give_brief(reply: PendingReply) -> None:
         reply.vault,
         reply.place,
         reply.git,
+        chars=min(brief.BRIEF_CHARS, reply.room),
+        besides={excerpt.memory.id for excerpt in reply.excerpts} | reply.session.rules,
         without=reply.session.shown if resumed else None,
         tools=reply.has_tools,
     )
     reply.say(Reply(text), once="" if resumed else _BRIEF)
     reply.excerpts += excerpts
     # Or `restore_recalled` would put these back a second time.
-    ids = {excerpt.memory.id for excerpt in excerpts}
+    ids = {excerpt.memory.id for excerpt in reply.excerpts}
     reply.update_session(lambda session: session.without(ids))
 
 
 def restore_recalled(reply: PendingReply) -> None:
-    budget = 0 if reply.settings.recall == "off" else reply.settings.prompt_budget
+    budget = 0 if reply.settings.recall == "off" else min(reply.settings.prompt_budget, reply.room)
     restored = compaction.restore(reply.vault, reply.session, budget)
     reply.update_session(lambda session: session.after_compaction(reply.event.time))
     # The code may have moved on since they were chosen.

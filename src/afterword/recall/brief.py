@@ -1,4 +1,4 @@
-"""What every session and sub-agent starts with: pinned notes and standing preferences."""
+"""What every session and sub-agent starts with: pinned notes, and how to use the tools."""
 
 from collections.abc import Collection
 from datetime import date
@@ -16,8 +16,9 @@ from afterword.vault.store import Vault
 
 BRIEF_CHARS = 1_200
 GUIDANCE = (
-    "Afterword: call search_memory when earlier work or decisions may matter, "
-    "and add_memory for a decision, preference or lesson that later sessions will need."
+    "Afterword: call search_memory when earlier work may matter, and add_memory for a lasting "
+    "decision or lesson. When the person corrects how you work, add that at once as a convention: "
+    "one imperative sentence in their words."
 )
 _NAME_CHARS = 60
 _SHORTEST_LINE = 90  # Cut any shorter, a note would no longer say what it is about.
@@ -34,29 +35,30 @@ def compose(
     place: Place,
     git: GitAnswers,
     *,
+    chars: int = BRIEF_CHARS,
+    besides: Collection[str] = (),
     without: Collection[str] | None = None,
     tools: bool = True,
 ) -> Brief:
     """With `without`, for a session that has had its brief: only what is new since.
 
-    An agent that has no `tools` is not told to call any.
+    `besides` has the rules that come with it. An agent that has no `tools` is not told to call any.
     """
     projects = vault.projects.group(place.project)
     staleness = Staleness(vault, place, git.within(GIT_SECONDS))
-    pinned, preferences = (
-        [memory for memory in memories if not staleness.instructions.says_all(memory.text)]
-        for memories in _standing(vault, projects)
-    )
+    pinned = [
+        memory
+        for memory in _pinned(vault, projects)
+        if memory.id not in besides and not staleness.instructions.says_all(memory.text)
+    ]
     # Recall will not give these again, so this is the place for their remarks.
     lines = {m.id: _line(m, ", ".join(["pinned", *staleness.of(m).remarks])) for m in pinned}
-    lines |= {m.id: _line(m, "preference") for m in preferences if m.id not in lines}
     heading = [f"Project: {one_line(place.name, _NAME_CHARS)}"]
     if not lines and not vault.memories.newest(Selection(projects=projects), 1):
         heading = []
-    room = BRIEF_CHARS - len(frame.frame([*heading, _MORE.format(len(lines))])) - len(GUIDANCE) - 1
-    fitted = _fit(lines, {memory.id for memory in pinned}, room)
-    whole = [m for m in {m.id: m for m in pinned + preferences}.values() if m.id in fitted]
-    whole = [m for m in whole if fitted[m.id] == lines[m.id]]
+    room = chars - len(frame.frame([*heading, _MORE.format(len(lines))])) - len(GUIDANCE) - 1
+    fitted = _share(lines, room)
+    whole = [memory for memory in pinned if fitted.get(memory.id) == lines[memory.id]]
     if without is not None:
         new = [memory for memory in whole if memory.id not in without]
         return Brief(frame.frame([lines[memory.id] for memory in new]), [*map(_excerpt, new)])
@@ -67,8 +69,8 @@ def compose(
     return Brief(text.strip(), [*map(_excerpt, whole)])
 
 
-def _standing(vault: Vault, projects: tuple[str, ...]) -> tuple[list[Memory], list[Memory]]:
-    """Each the newest first."""
+def _pinned(vault: Vault, projects: tuple[str, ...]) -> list[Memory]:
+    """The newest first."""
     muted = marks.marked(vault, "muted")
     pinned = [
         memory
@@ -76,11 +78,7 @@ def _standing(vault: Vault, projects: tuple[str, ...]) -> tuple[list[Memory], li
         if memory and memory.project in (*projects, PERSONAL)
         if not (isinstance(memory, Note) and marks.replaced_by(vault, memory))
     ]
-    personal = reversed(marks.current(vault, [PERSONAL]))
-    return (
-        sorted(pinned, key=lambda memory: memory.time, reverse=True),
-        [note for note in personal if note.note_kind == "preference" and note.id not in muted],
-    )
+    return sorted(pinned, key=lambda memory: memory.time, reverse=True)
 
 
 def _line(memory: Memory, label: str) -> str:
@@ -89,18 +87,6 @@ def _line(memory: Memory, label: str) -> str:
     if by:
         labels += f", by {by}"
     return one_line(f"- [{labels}] {memory.text}", 2 * BRIEF_CHARS)
-
-
-def _fit(lines: dict[str, str], pinned: set[str], room: int) -> dict[str, str]:
-    """Pinned notes are cut to make room for each other. Preferences get what they leave."""
-    fitted: dict[str, str] = {}
-    # A long pinned note must not push out every preference.
-    reserved = min(sum(len(line) + 1 for id, line in lines.items() if id not in pinned), room // 3)
-    pins = {id: line for id, line in lines.items() if id in pinned}
-    needed = sum(min(len(line), _SHORTEST_LINE) + 1 for line in pins.values())
-    fitted |= _share(pins, min(room, max(room - reserved, needed)))
-    room -= sum(len(line) + 1 for line in fitted.values())
-    return fitted | _share({id: line for id, line in lines.items() if id not in pinned}, room)
 
 
 def _share(lines: dict[str, str], room: int) -> dict[str, str]:

@@ -13,6 +13,8 @@ from afterword.settings import Settings
 from afterword.vault.sessions import Session
 from afterword.vault.store import Vault
 
+_MOST_BYTES = 9_700
+
 
 class PendingReply:
     def __init__(
@@ -22,6 +24,7 @@ class PendingReply:
         self.vault, self.settings, self.git = vault, settings, git
         self.event, self.place, self.session = event, event.place, session
         self.excerpts: list[Excerpt] = []
+        self.rules: frozenset[str] | None = None  # Those that the session will then have.
         self.recall: Recall | None = None  # For the log.
         self._parts: list[Reply] = []
         self._once: set[str] = set()
@@ -31,11 +34,18 @@ class PendingReply:
         return not (self.vault.paths.hooks_only / self.event.host).exists()
 
     @property
+    def room(self) -> int:
+        """The characters that are sure to fit before a host cuts the reply, in any alphabet."""
+        used = sum(len(part.context.encode()) + 1 for part in self._parts)
+        return max(_MOST_BYTES - used, 0) // 3
+
+    @property
     def budget(self) -> int:
         """The characters that memories may take, with their frame."""
         if self.settings.recall == "off":
             return 0
-        return min(self.settings.prompt_budget, self.settings.session_budget - self.session.spent)
+        budget = min(self.settings.prompt_budget, self.settings.session_budget - self.session.spent)
+        return min(budget, self.room) if self.excerpts else budget
 
     def say(self, part: Reply, *, once: str = "") -> None:
         """`once` names something that a session is told a single time."""
@@ -46,6 +56,8 @@ class PendingReply:
         self._parts.append(part)
 
     def inject(self, excerpts: list[Excerpt]) -> None:
+        given = {excerpt.memory.id for excerpt in self.excerpts}
+        excerpts = [excerpt for excerpt in excerpts if excerpt.memory.id not in given]
         self.excerpts += excerpts
         lines = [frame.line(excerpt) for excerpt in excerpts]
         self.say(Reply(frame.frame(lines), frame.announcement(excerpts)))
@@ -89,4 +101,6 @@ class PendingReply:
     def _told(self, session: Session, spent: int) -> Session:
         for excerpt in reversed(self.excerpts):  # The best ends up as the latest.
             session = session.given(excerpt.memory.id, excerpt.numbers, excerpt.overruled)
+        if self.rules is not None:
+            session = replace(session, rules=self.rules)
         return replace(session, said=session.said | self._once, spent=session.spent + spent)

@@ -19,6 +19,8 @@ from afterword.system.paths import Paths
 # For `subprocess.Popen`: the child outlives its parent's terminal, and leads a group of its own.
 DETACHED: dict[str, Any] = {"start_new_session": True}
 
+OWN_COMMAND = sys.executable, "-P", "-m", "afterword"
+
 _RESTART_SECONDS = 10.0
 # All that the daemon inherits. A host's environment also holds its API keys.
 _INHERITED = (

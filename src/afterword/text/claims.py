@@ -42,6 +42,10 @@ def claim(sentence: str) -> Claim:
     return frozenset(found)
 
 
+def unsigned(terms: Claim) -> frozenset[str]:
+    return frozenset(term.removeprefix("-") for term in terms)
+
+
 def clash(one: Claim, other: Claim) -> bool:
     """One rules out what the other asks for, or they differ in a number."""
     numbers = [{term for term in each if term.lstrip("-").isdigit()} for each in (one, other)]

@@ -116,6 +116,18 @@ _REJECTING = re.compile(
 _RECONSIDERING = re.compile(r"^\W*(?:actually|wait|hold on)\b|\bi (?:said|told you|meant)\b", re.I)
 _REPLACING = _Cues("not no don't dont never instead rather wrong", "go back")
 _ADDING = _Cues("also too additionally forget", "as well")
+_DIRECTING = re.compile(
+    r"\b(?:always|never|from now on|going forward|in (?:the )?future|(?:every|each|next) time"
+    r"|whenever|stop \w+ing|avoid|no more|no need|without \w+ing|instead|rather than"
+    r"|(?:don'?t|do not)(?! (?:know|see|think|understand|have|get|remember|care|mind|worry))"
+    r"|i (?:already |just )?(?:told|said|asked)|why (?:did|are|do|would|have)(?:n'?t)? (?:you|we)"
+    r"|you (?:keep|forgot|missed|didn'?t|did not|should(?:n'?t)?|must|(?:need|have) to"
+    r"|(?:are|were) supposed)|we (?:should(?:n'?t)?|must|use|prefer|only)"
+    r"|make sure|be sure|ensure|remember|keep in mind|prefer|i'?d rather|convention|consistent"
+    r"|guidelines?|best practices?|rule)\b|, not\b"
+    r"|(?:^|[.!,\n] ?|\b(?:please|just|only|and) )(?:use|follow|keep|stick to|reuse)\b",
+    re.IGNORECASE,
+)
 _DECLINING = re.compile(
     r"\W*(?:no+|nope|nah)\W+(?:(?:that|it)(?:['’]?s| is) (?:fine|ok|good|all|enough|great)"
     r"|all good|looks good|thank|go ahead|leave it)",
@@ -225,6 +237,11 @@ def objects(prompt: str) -> bool:
         return True
     reconsiders = bool(_RECONSIDERING.search(start))
     return reconsiders and _REPLACING.search(start) and not _ADDING.search(start)
+
+
+def directs(text: str) -> bool:
+    """It may say how the agent is to work, as a correction does. benchmarks/rules.py"""
+    return bool(_DIRECTING.search(text.replace("’", "'"))) or objects(text)
 
 
 def retracts(answer: str) -> bool:

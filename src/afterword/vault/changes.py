@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from afterword.errors import AfterwordError
 from afterword.memory import PERSONAL, Memory, Note, Plain
@@ -17,7 +18,7 @@ from afterword.vault.records import Kind, Record
 from afterword.vault.store import Vault
 
 _KEPT, _KEPT_DAYS = 500, 90
-_EMPTIED_BY_UNDO = "value", "joined_to"
+_EMPTIED_BY_UNDO = "value", "joined_to", "rule"
 
 
 class Written(Plain, frozen=True):
@@ -31,6 +32,7 @@ class Change(Plain, frozen=True):
     project: str
     memories: tuple[str, ...]
     written: tuple[Written, ...]
+    rows: tuple[tuple[str, str], ...] = ()  # The topics and keys of local values that it added.
 
 
 CHANGE = Kind("change", Change)
@@ -42,13 +44,27 @@ def commit(
     project: str,
     records: Sequence[Record],
     about: Iterable[Memory] = (),
+    *,
+    rows: Iterable[tuple[str, str]] = (),
+    run: str = "",
 ) -> None:
-    """Store and log a change. Undo cancels a new mark by emptying its value."""
+    """Store and log a change. Undo cancels a new mark by emptying its value.
+
+    The changes that name one `run` are logged as one, under the action of the first.
+    """
     with vault.db.transaction():
-        written = tuple(Written(r.kind, r.id, _version(vault, r.id)) for r in records)
+        key = run or os.urandom(8).hex()
+        change = vault.local.get(CHANGE, key) or Change(action, project, (), ())
+        known = {each.id for each in change.written}
+        written = [Written(r.kind, r.id, _version(vault, r.id)) for r in records]
         vault.records.add(records)
-        change = Change(action, project, tuple(memory.id for memory in about), written)
-        vault.local.put(CHANGE, os.urandom(8).hex(), change)
+        change = replace(
+            change,
+            memories=(*change.memories, *(memory.id for memory in about)),
+            written=(*change.written, *(each for each in written if each.id not in known)),
+            rows=(*change.rows, *rows),
+        )
+        vault.local.put(CHANGE, key, change)
         vault.local.trim(CHANGE, keep=_KEPT, days=_KEPT_DAYS)
 
 
@@ -72,6 +88,7 @@ def undo(vault: Vault, projects: Sequence[str]) -> tuple[Change, list[Note]]:
 
 def _revert(vault: Vault, change: Change) -> list[Note]:
     notes, removed = vault.records.latest(NOTE), []
+    vault.local.discard(change.rows)
     for written in change.written:
         versions = {record.version: record for record in vault.records.versions(written.id)}
         if not versions or vault.records.buried(written.id):

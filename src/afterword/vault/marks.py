@@ -8,7 +8,7 @@ from afterword.memory import SHORT_ID, Note, Plain, make_id
 from afterword.vault.records import Kind, Record
 from afterword.vault.store import Vault
 
-MarkName = Literal["pinned", "muted", "replaced"]
+MarkName = Literal["pinned", "muted", "replaced", "accepted"]
 
 
 class Mark(Plain, frozen=True):

@@ -36,6 +36,7 @@ class Session(Plain, frozen=True, kw_only=True):
     shown: Mapping[str, list[int]] = {}  # Sentences, by memory.
     overruled: Mapping[str, str] = {}  # The remarks that those came with.
     pointed: frozenset[str] = frozenset()  # Memories that were only pointed at.
+    rules: frozenset[str] = frozenset()  # Those that it has as the person's instructions.
     spent: int = 0  # Characters injected,
     last_spent: int = 0  # and those at the latest prompt.
     recalls: int = 0  # Prompts that were looked up.

@@ -21,6 +21,7 @@ from afterword.web.views import (
     memories,
     notes,
     recall,
+    rules,
     sessions,
     tidy,
 )
@@ -34,6 +35,7 @@ READING: dict[str, View] = {
     "/memories/{id}": memories.one,
     "/memories/{id}/edit": notes.edit,
     "/new": notes.new,
+    "/rules": rules.listing,
     "/sessions": sessions.timeline,
     "/session": sessions.one,
     "/recall": recall.recent,
@@ -50,6 +52,7 @@ ACTING: dict[str, View] = {
     "/undo": notes.undo,
     "/forget": forget.forget,
     "/recall": recall.recent,
+    "/rules": rules.settle,
     "/tidy": tidy.settle,
     "/health": health.state,
     "/export": export.download,

@@ -19,9 +19,13 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def agrees(question: str) -> bool:
+    return line(f"{question} [y/N]").lower() in ("y", "yes")
+
+
+def line(question: str) -> str:
     sys.stdout.flush()  # What the question is about, if that goes to a pipe.
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    print(f"{question} ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()
 
 
 def add_password_stdin(parser: argparse._ActionsContainer, help: str) -> None:

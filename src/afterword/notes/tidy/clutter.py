@@ -7,28 +7,19 @@ from difflib import SequenceMatcher
 from itertools import combinations
 from typing import NamedTuple
 
-from afterword.errors import AfterwordError
-from afterword.memory import PERSONAL, SHORT_ID, Note, Plain, make_id
+from afterword.memory import Note
+from afterword.notes import dismissals
 from afterword.notes.graph import facts
 from afterword.notes.graph.entities import Entities
 from afterword.notes.similarity import Likeness
-from afterword.notes.tidy.repeats import Repeat, Repeats
 from afterword.protocol.graph import Node
 from afterword.protocol.tidy import Lookalike
 from afterword.search.index import Index
 from afterword.text import comparison
-from afterword.vault import changes, marks
-from afterword.vault.records import Kind
+from afterword.vault import marks
 from afterword.vault.store import Vault
 
 _SPELLING = 0.85
-
-
-class Dismissal(Plain, frozen=True):
-    value: str = ""  # The finding's key, which is a hash.
-
-
-DISMISSAL = Kind("dismissal", Dismissal)
 
 
 class Untidy(NamedTuple):
@@ -38,42 +29,26 @@ class Untidy(NamedTuple):
     conflicts: dict[str, tuple[Note, Note]]
     entities: dict[str, Lookalike]
     unlinked: dict[str, Note]
-    repeated: dict[str, Repeat]
 
 
-def find(
-    vault: Vault, index: Index, repeats: Repeats, projects: Sequence[str], entities: Entities
-) -> Untidy:
-    notes = [note for note in marks.current(vault, projects) if not note.topic]
-    found = Untidy({}, {}, {}, {}, {})
+def find(vault: Vault, index: Index, projects: Sequence[str], entities: Entities) -> Untidy:
+    notes = [note for note in marks.current(vault, projects) if not (note.topic or note.sources)]
+    found = Untidy({}, {}, {}, {})
     for pair in _contradicted(vault, entities):
-        found.conflicts[_key(*(note.id for note in pair))] = pair
+        found.conflicts[dismissals.key(*(note.id for note in pair))] = pair
     likeness = Likeness(index, notes)
     for at, note in reversed([*enumerate(notes)]):
         for older in likeness.close_before(at):
-            if (key := _key(older.id, note.id)) not in found.conflicts:
+            if (key := dismissals.key(older.id, note.id)) not in found.conflicts:
                 same = comparison.agree(older.text, note.text)
                 (found.duplicates if same else found.conflicts)[key] = older, note
-        if not note.entities and not note.facts:
-            found.unlinked[_key(note.id)] = note
+        if not (note.entities or note.facts or note.is_rule):
+            found.unlinked[dismissals.key(note.id)] = note
     found.entities.update((each.key, each) for each in _lookalikes(entities))
-    found.repeated.update((_key(*each.claim), each) for each in repeats.find(projects))
-    for dismissal in vault.records.latest(DISMISSAL).values():
+    for key in dismissals.keys(vault):
         for findings in found:
-            findings.pop(dismissal.value, None)
+            findings.pop(key, None)
     return found
-
-
-def dismiss(
-    vault: Vault, index: Index, repeats: Repeats, projects: Sequence[str], key: str
-) -> None:
-    seen = [*projects, PERSONAL]
-    if not any(
-        key in findings for findings in find(vault, index, repeats, seen, Entities(vault, seen))
-    ):
-        raise AfterwordError("No finding has that key; take one from `afterword tidy`.")
-    record = vault.records.new(DISMISSAL, make_id("dismissal", key), Dismissal(key))
-    changes.commit(vault, "dismiss", projects[0], [record])
 
 
 def mentions(note: Note, entities: Entities) -> tuple[str, ...]:
@@ -104,7 +79,7 @@ def _lookalikes(entities: Entities) -> Iterator[Lookalike]:
             nodes = (entities.nodes[root] for root in pair)
             lesser, greater = sorted(nodes, key=lambda node: (node.notes, len(node.name)))
             if by_hand.intersection(pair) and _alike(lesser, greater):
-                yield Lookalike(_key(*pair), lesser.name, greater.name)
+                yield Lookalike(dismissals.key(*pair), lesser.name, greater.name)
 
 
 def _alike(one: Node, other: Node) -> bool:
@@ -120,7 +95,3 @@ def _alike(one: Node, other: Node) -> bool:
 
 def _letters(name: str) -> str:
     return re.sub(r"[\s._/-]", "", name.casefold())
-
-
-def _key(*parts: str) -> str:
-    return make_id("finding", *sorted(parts))[:SHORT_ID]

@@ -9,16 +9,17 @@ from afterword.browse.summaries import summary
 from afterword.browse.viewer import Viewer
 from afterword.errors import AfterwordError
 from afterword.memory import PERSONAL, Note
-from afterword.notes import notebook
+from afterword.notes import dismissals, notebook
 from afterword.notes.graph.entities import Entities
+from afterword.notes.rules import proposals
+from afterword.notes.rules.proposals import Proposal
+from afterword.notes.rules.repeats import Repeats
 from afterword.notes.tidy import clutter
-from afterword.notes.tidy.repeats import Repeat, Repeats
 from afterword.notes.writer import Writer
 from afterword.protocol.memories import Summary
 from afterword.protocol.tidy import Dismiss, Findings, Pair, Repeated, Resolve, Tidy, Unlinked
-from afterword.repo.instruction_files import InstructionFiles
 from afterword.search.index import Index
-from afterword.text import claims
+from afterword.vault import changes
 
 T = TypeVar("T")
 
@@ -26,11 +27,8 @@ T = TypeVar("T")
 def tidy(request: Tidy, viewer: Viewer, index: Index, repeats: Repeats) -> Findings:
     limits.require_page(request.limit, request.offset)
     entities, end = Entities(viewer.vault, viewer.scopes), request.offset + request.limit
-    found = clutter.find(viewer.vault, index, repeats, viewer.scopes, entities)
-    instructions = InstructionFiles(viewer.place)
-    for key, repeat in [*found.repeated.items()]:
-        if any(instructions.says(text) for _, text in repeat.sayings):
-            del found.repeated[key]
+    found = clutter.find(viewer.vault, index, viewer.scopes, entities)
+    repeated = {each.id: each for each in proposals.from_repeats(viewer, repeats)}
 
     def page(findings: dict[str, T]) -> Iterator[tuple[str, T]]:
         return islice(findings.items(), request.offset, end)
@@ -48,14 +46,13 @@ def tidy(request: Tidy, viewer: Viewer, index: Index, repeats: Repeats) -> Findi
             Unlinked(key, summary(viewer, note), clutter.mentions(note, entities))
             for key, note in page(found.unlinked)
         ),
-        repeated=tuple(_repeated(key, repeat) for key, repeat in page(found.repeated)),
-        more=sum(max(len(findings) - end, 0) for findings in found),
+        repeated=tuple(_repeated(proposal) for _, proposal in page(repeated)),
+        more=sum(max(len(findings) - end, 0) for findings in (*found, repeated)),
     )
 
 
-def _repeated(key: str, repeat: Repeat) -> Repeated:
-    turn, text = max(reversed(repeat.sayings), key=lambda said: len(claims.claim(said[1])))
-    return Repeated(key, turn.id, text, repeat.sessions)
+def _repeated(proposal: Proposal) -> Repeated:
+    return Repeated(proposal.id, proposal.turn, proposal.text, len(proposal.sayings))
 
 
 def resolve(request: Resolve, writer: Writer) -> Summary:
@@ -65,9 +62,14 @@ def resolve(request: Resolve, writer: Writer) -> Summary:
     if not keep.personal and retire.project not in reach:
         raise AfterwordError("Those notes belong to two projects; name two of the same one.")
     kept = notebook.resolve(viewer.vault, keep.id, retire.id)
-    writer.finish()
+    writer.finish([retire] if retire.is_rule else [])
     return summary(viewer, kept)
 
 
 def dismiss(request: Dismiss, viewer: Viewer, index: Index, repeats: Repeats) -> None:
-    clutter.dismiss(viewer.vault, index, repeats, viewer.projects, request.key.strip().lower())
+    vault, key = viewer.vault, request.key.strip().lower()
+    found = clutter.find(vault, index, viewer.scopes, Entities(vault, viewer.scopes))
+    repeated = {proposal.id for proposal in proposals.from_repeats(viewer, repeats)}
+    if not any(key in findings for findings in (*found, repeated)):
+        raise AfterwordError("No finding has that key; take one from `afterword tidy`.")
+    changes.commit(vault, "dismiss", viewer.projects[0], [dismissals.record(vault, key)])

@@ -8,7 +8,7 @@ import msgspec
 
 from afterword.capture.gaps import DISCRETION, GAP
 from afterword.memory import PERSONAL
-from afterword.notes.tidy.clutter import DISMISSAL
+from afterword.notes.dismissals import DISMISSAL
 from afterword.protocol.records import Portable
 from afterword.sync.device.cipher import Cipher, Parcel
 from afterword.sync.device.state import CHOICE, Account, SyncedProjects

@@ -91,7 +91,7 @@ class TeamLane:
             if said.personal:
                 raise Rejected("it is a personal note")
             self._require_open(record, said.replaces)
-            said = replace(said, author=record.author, session="", turn="")
+            said = replace(said, author=record.author, session="", turn="", sources=(), outdates=())
         if not said.place or said.place.project != project:
             raise Rejected("it belongs to another project")
         self._claim(record)

@@ -69,7 +69,8 @@ class Sharing:
         return parcel
 
     def _shares(self, note: Note) -> bool:
-        attachment = self.attached.get(note.project)
+        """Never one that sums up turns, which may be private."""
+        attachment = None if note.sources else self.attached.get(note.project)
         return bool(attachment and (note.time >= attachment.since or self.shared(note.id)))
 
     def _note(self, record: Record) -> Parcel | None:

@@ -48,6 +48,7 @@ def cleaned(draft: Draft, gate: Gate) -> Iterator[tuple[Note, str]]:
             note_kind=part.kind,
             personal=part.personal,
             by=part.by,
+            imported=True,
             entities=tuple(dict.fromkeys(entity for entity in entities if entity.name)),
             facts=tuple(f for f in facts if f.subject and f.predicate and f.object),
         )

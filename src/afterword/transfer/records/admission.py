@@ -25,6 +25,8 @@ def fate(
         raise Unfit("its id belongs to a record of another kind")
     if record.version in present:
         return "known"
+    if isinstance(body, Note) and vault.records.any_buried(list(body.sources)):
+        return "forgotten"
     if synced and isinstance(body, Event | Note):
         return _of_synced(vault, settings, body)
     if isinstance(body, Event):

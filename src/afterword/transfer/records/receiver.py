@@ -10,6 +10,7 @@ from afterword.forget import targets
 from afterword.forget.eraser import Eraser
 from afterword.forget.traces import Target
 from afterword.memory import Place
+from afterword.notes.rules import standing
 from afterword.privacy.gate import Gate
 from afterword.protocol.records import Added, Portable
 from afterword.settings import Settings
@@ -17,6 +18,7 @@ from afterword.system.traffic import Traffic
 from afterword.system.work_queue import WorkQueue
 from afterword.transfer.records import admission, validation
 from afterword.vault.aliases import ALIAS
+from afterword.vault.marks import MARK, NOTE
 from afterword.vault.records import TOMBSTONE, Record
 from afterword.vault.store import Vault
 
@@ -56,9 +58,15 @@ class Receiver:
             return Added(fates, faults, forgotten)
         if doomed:
             tombstones = [r for r in new if r.kind == TOMBSTONE and r.id in doomed]
+            # An older release forgets a turn without the notes that were written from it.
+            notes = vault.records.latest(NOTE).values()
+            doomed |= {note.id for note in notes if not doomed.isdisjoint(note.sources)}
             self._eraser.purge(
                 Target(ids=frozenset(doomed)), tombstones=tombstones, wipe=not synced
             )
+        if not synced:
+            kinds = ((r, validation.KINDS[r.kind]) for r in new if r.kind in (NOTE.name, MARK.name))
+            standing.doubt(vault, (msgspec.json.decode(r.body, type=k.body) for r, k in kinds))
         vault.records.add(new)
         if any(record.kind in (gaps.GAP.name, ALIAS.name) for record in new):
             if self._settings.capture != "off":  # Whether it is off now is for our settings to say.

@@ -8,8 +8,9 @@ import msgspec
 
 from afterword.capture.gaps import DISCRETION, GAP, Gap
 from afterword.memory import Event, Note
+from afterword.notes.dismissals import DISMISSAL
 from afterword.notes.graph.entities import MERGE
-from afterword.notes.tidy.clutter import DISMISSAL
+from afterword.notes.rules.standing import SAYING
 from afterword.privacy.printable import printable
 from afterword.protocol.records import Portable
 from afterword.vault.aliases import ALIAS
@@ -19,7 +20,7 @@ from afterword.vault.turns import PART
 
 # Every kind of record that this release reads. A body of another kind is kept as it is.
 KINDS: dict[str, Kind[Any]] = {
-    kind.name: kind for kind in (PART, NOTE, MARK, GAP, DISCRETION, ALIAS, MERGE, DISMISSAL)
+    kind.name: kind for kind in (PART, NOTE, MARK, GAP, DISCRETION, ALIAS, MERGE, DISMISSAL, SAYING)
 }
 
 # Fields that name something. Capture does not redact them either, as that would cut the link.

@@ -5,15 +5,15 @@ import os
 from afterword.browse.viewer import Viewer
 from afterword.errors import AfterwordError
 from afterword.memory import PERSONAL, SHORT_ID, Memory, Note, Place
-from afterword.notes.tidy.repeats import Repeats
-from afterword.protocol.rules import DraftRule, Rule
+from afterword.notes.rules.repeats import Repeats
+from afterword.protocol.rules import DraftRule, Promotion
 from afterword.repo import instruction_files, packages
 from afterword.repo.instruction_files import InstructionFiles
 from afterword.text import claims
 from afterword.vault import marks
 
 
-def draft_rule(request: DraftRule, viewer: Viewer, repeats: Repeats) -> Rule:
+def draft_rule(request: DraftRule, viewer: Viewer, repeats: Repeats) -> Promotion:
     memory, root = viewer.memory(request.id), viewer.place.root
     if memory.project not in (*viewer.projects, PERSONAL):
         raise AfterwordError("That memory belongs to another project; promote it from there.")
@@ -25,7 +25,9 @@ def draft_rule(request: DraftRule, viewer: Viewer, repeats: Repeats) -> Rule:
     if not os.path.realpath(file).startswith(os.path.join(root, "")):
         raise AfterwordError(f"{file} leads out of the project; add the rule there by hand.")
     place = Place("", "", root, os.path.dirname(file)[len(root) + 1 :])
-    return Rule(text, file, root, InstructionFiles(place, [instruction_files.FILE]).says_all(text))
+    return Promotion(
+        text, file, root, InstructionFiles(place, [instruction_files.FILE]).says_all(text)
+    )
 
 
 def _wording(viewer: Viewer, repeats: Repeats, memory: Memory) -> str:

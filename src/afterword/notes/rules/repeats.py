@@ -1,4 +1,4 @@
-"""What the person has had to say again and again, which belongs in the instruction file."""
+"""What the person has had to say again and again, as far as word lists can find it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

@@ -1,0 +1,111 @@
+"""Giving a session its rules: all at its start and after compaction, and new ones at a prompt."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from afterword.memory import PERSONAL, SHORT_ID, Note, Place, Reply, make_id
+from afterword.notes.rules import proposals, standing
+from afterword.notes.rules.standing import Rule
+from afterword.privacy.echo import RULES_CLOSING, RULES_OPENING
+from afterword.recall import frame, sentences
+from afterword.recall.frame import Excerpt
+from afterword.recall.reply import PendingReply
+from afterword.repo.instruction_files import InstructionFiles
+from afterword.text import comparison
+from afterword.vault.records import Kind
+
+_PREAMBLE = "The person's standing instructions. Follow them unless the person now says otherwise."
+_MOST_BYTES = 8_000  # A host cuts a hook's reply at 10,000.
+NO_ROOM = "no room"
+_TOLD = Kind("waiting rules told", str)  # By project: a hash of those that the person has heard of.
+
+
+def left_out(rules: Sequence[Rule], place: Place, budget: int) -> dict[str, str]:
+    """The binding rules that a session is not given, each with the reason. None is ever cut."""
+    instructions, reasons = InstructionFiles(place), {}
+    gists, chars, size = set(), 0, 0
+    for note in (rule.note for rule in rules if rule.binds):
+        text = f"{line(note)}\n"
+        if file := instructions.says_all(note.text):
+            reasons[note.id] = f"{file} says it"
+        elif comparison.gist(note.text) in gists:
+            reasons[note.id] = "another rule says it"
+        elif chars + len(text) > budget or size + len(text.encode()) > _MOST_BYTES:
+            reasons[note.id] = NO_ROOM
+        else:
+            gists.add(comparison.gist(note.text))
+            chars, size = chars + len(text), size + len(text.encode())
+    return reasons
+
+
+def line(note: Note) -> str:
+    return frame.quote(f"- [{note.id[:SHORT_ID]}] {note.text}")
+
+
+def give_rules(reply: PendingReply) -> None:
+    vault, kind, budget = reply.vault, reply.event.kind, reply.settings.rules_budget
+    if kind == "compact":
+        reply.update_session(lambda session: replace(session, rules=frozenset()))
+    rules = standing.of(vault, [*vault.projects.group(reply.place.project), PERSONAL])
+    reasons = left_out(rules, reply.place, budget)
+    binding = {rule.note.id: rule.note for rule in rules if rule.binds}
+    given = [note for note in binding.values() if note.id not in reasons]
+    had = reply.session.rules
+    _give_binding(reply, [note for note in given if note.id not in had], had.difference(binding))
+    reply.rules = had.intersection(binding).union(note.id for note in given)
+
+    unfitted = [*reasons.values()].count(NO_ROOM)
+    if unfitted and budget and not reply.event.agent:
+        message = (
+            f"Afterword has no room for {unfitted} of your {len(binding)} rules; "
+            "`afterword rules` shows which. Drop some, or raise the setting rules_budget."
+        )
+        reply.say(Reply(message=message), once="rules left out")
+    if kind != "prompt":
+        waiting = [rule.note for rule in rules if not rule.binds]
+        left = budget - sum(len(line(note)) + 1 for note in given)
+        _quote_waiting(reply, waiting, min(left, budget // 2, reply.room // 2))
+        _tell_of_waiting(reply, waiting)
+
+
+def _give_binding(reply: PendingReply, new: list[Note], withdrawn: frozenset[str]) -> None:
+    lines = [line(note) for note in new]
+    if withdrawn:
+        ids = ", ".join(sorted(id[:SHORT_ID] for id in withdrawn))
+        lines.append(f"These rules no longer hold: {ids}.")
+    if lines:
+        reply.say(Reply("\n".join([RULES_OPENING, _PREAMBLE, *lines, RULES_CLOSING])))
+    reply.excerpts += map(_whole, new)
+
+
+def _quote_waiting(reply: PendingReply, waiting: list[Note], room: int) -> None:
+    """As history, in the room that the binding rules leave."""
+    shown = () if reply.event.kind == "compact" else reply.session.shown
+    instructions, lines = InstructionFiles(reply.place), []
+    for note in waiting:
+        by = note.author or ("an import" if standing.is_imported(reply.vault, note) else "an agent")
+        text = f"- [{frame.stamp(note)}, from {by}, not accepted as a rule] {note.text}"
+        if len(text) < room and not instructions.says_all(note.text):
+            room -= len(text) + 1
+            if note.id not in shown:
+                lines.append(text)
+                reply.excerpts.append(_whole(note))
+    reply.say(Reply(frame.frame(lines)))
+
+
+def _tell_of_waiting(reply: PendingReply, waiting: list[Note]) -> None:
+    """Once, and again when others wait."""
+    vault, projects = reply.vault, reply.vault.projects.group(reply.place.project)
+    proposed = [proposal.id for proposal in proposals.from_reflect(vault, projects)]
+    ids = sorted([*proposed, *(note.id for note in waiting)])
+    is_watched = not reply.event.agent and not reply.event.scripted
+    if ids and is_watched and vault.local.get(_TOLD, projects[0]) != make_id(*ids):
+        with vault.db.transaction(durable=False):
+            vault.local.put(_TOLD, projects[0], make_id(*ids))
+        count = "1 rule waits" if len(ids) == 1 else f"{len(ids)} rules wait"
+        reply.say(Reply(message=f"Afterword: {count} for you to accept; see `afterword rules`."))
+
+
+def _whole(note: Note) -> Excerpt:
+    return Excerpt(note, tuple(sentences.of(note, None)))

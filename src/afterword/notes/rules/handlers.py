@@ -1,0 +1,169 @@
+"""Listing, accepting, rewording and dropping rules and proposals."""
+
+import os
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from afterword.browse.viewer import Viewer
+from afterword.errors import AfterwordError
+from afterword.memory import Note, Turn
+from afterword.notes import admission, dismissals, notebook
+from afterword.notes.rules import delivery, proposals, standing
+from afterword.notes.rules.proposals import PROPOSAL, Proposal
+from afterword.notes.rules.repeats import Repeats
+from afterword.notes.rules.standing import Rule, Saying
+from afterword.notes.writer import Writer
+from afterword.privacy.gate import Gate
+from afterword.privacy.printable import one_line
+from afterword.protocol.rules import AcceptRules, DropRules, Listed, Rules, Said, Source
+from afterword.vault import changes, marks
+from afterword.vault.marks import NOTE
+from afterword.vault.records import Record
+from afterword.vault.store import Vault
+
+_WORDS_CHARS = 300
+_SHORTEST_ID = 4
+
+
+def list_rules(viewer: Viewer, repeats: Repeats) -> Rules:
+    """The accepted ones first, in the order in which they get room."""
+    vault, budget = viewer.vault, viewer.settings.rules_budget
+    rules = standing.of(vault, viewer.scopes)
+    reasons = delivery.left_out(rules, viewer.place, budget)
+    listed = [_listed(vault, rule, reasons.get(rule.note.id, "")) for rule in rules]
+    listed += [_proposed(vault, proposal) for proposal in _proposals(viewer, repeats)]
+    listed.sort(key=lambda each: (not each.accepted, 0 if each.accepted else -len(each.said)))
+    given = (rule.note for rule in rules if rule.binds and rule.note.id not in reasons)
+    return Rules(tuple(listed), sum(len(delivery.line(note)) + 1 for note in given), budget)
+
+
+def accept(request: AcceptRules, writer: Writer, gate: Gate, repeats: Repeats) -> list[Listed]:
+    viewer, vault = writer.viewer, writer.vault
+    text = request.text and admission.text(gate, request.text, "rule")
+    found = _find(request.ids, [*standing.of(vault, viewer.scopes), *_proposals(viewer, repeats)])
+    run, ids = request.run or os.urandom(8).hex(), set()
+    for each in found:
+        with vault.db.transaction():
+            if isinstance(each, Proposal):
+                note, records = _from_proposal(writer, each, text)
+                vault.local.discard((PROPOSAL.name, id) for id in (each.id, each.replaces))
+            else:
+                note, records = _reworded(writer, each.note, text)
+            if records or not standing.binds(vault, note):
+                records.append(standing.acceptance(vault, note))
+                changes.commit(vault, "accept", viewer.projects[0], records, run=run)
+            ids.add(note.id)
+    writer.finish()
+    return [each for each in list_rules(viewer, repeats).rules if each.id in ids]
+
+
+def drop(request: DropRules, writer: Writer, repeats: Repeats) -> list[Listed]:
+    """An agent may drop a rule, which the person is told of. It cannot see proposals."""
+    viewer, vault = writer.viewer, writer.vault
+    proposed = [] if request.agent else _proposals(viewer, repeats)
+    records, notes, listed = [], [], []
+    for each in _find(request.ids, [*standing.of(vault, viewer.scopes), *proposed]):
+        if isinstance(each, Proposal):
+            records.append(dismissals.record(vault, each.id))
+            listed.append(_proposed(vault, each))
+        else:
+            records.append(marks.record(vault, each.note.id, "muted", "yes"))
+            if marks.value(vault, each.note.id, "pinned"):
+                records.append(marks.record(vault, each.note.id, "pinned", ""))
+            notes.append(each.note)
+            listed.append(_listed(vault, each, "dropped"))
+    if records:
+        changes.commit(vault, "drop", viewer.projects[0], records, run=request.run)
+    writer.finish(notes)
+    return listed
+
+
+def _proposals(viewer: Viewer, repeats: Repeats) -> list[Proposal]:
+    found = proposals.from_reflect(viewer.vault, viewer.projects)
+    return [*found, *proposals.from_repeats(viewer, repeats)]
+
+
+def _find(prefixes: Iterable[str], among: Sequence[Rule | Proposal]) -> list[Rule | Proposal]:
+    by_id = {each.id if isinstance(each, Proposal) else each.note.id: each for each in among}
+    found = {}
+    for prefix in (each.strip().lower() for each in prefixes):
+        ids = [id for id in by_id if len(prefix) >= _SHORTEST_ID and id.startswith(prefix)]
+        if len(ids) != 1:
+            how_many = "Several rules have" if ids else "No rule here has"
+            raise AfterwordError(
+                f"{how_many} the id {one_line(prefix, 32)!r}, so nothing was changed; "
+                "take one from `afterword rules`."
+            )
+        found[ids[0]] = by_id[ids[0]]
+    return list(found.values())
+
+
+def _from_proposal(writer: Writer, proposal: Proposal, text: str) -> tuple[Note, list[Record]]:
+    vault = writer.vault
+    note = replace(
+        writer.blank(),
+        text=text or proposal.text,
+        note_kind="convention",
+        reflected=not proposal.turn,
+    )
+    records = []
+    old = vault.records.latest(NOTE).get(proposal.replaces)
+    if old and not old.personal and not marks.replaced_by(vault, old):
+        note = replace(note, replaces=old.id)
+        records = notebook.succession(vault, old, note, edit=False)
+    sayings = standing.new_sayings(vault, note, proposal.sayings)
+    return note, [notebook.record(vault, note), *records, *sayings]
+
+
+def _reworded(writer: Writer, old: Note, text: str) -> tuple[Note, list[Record]]:
+    if text in ("", old.text):
+        return old, []
+    vault, blank = writer.vault, writer.blank()
+    note = replace(blank, text=text, note_kind=old.note_kind, personal=old.personal)
+    note = replace(note, replaces=old.id, time=max(note.time, old.time + 1e-3))
+    return note, [notebook.record(vault, note), *notebook.succession(vault, old, note, edit=True)]
+
+
+def _listed(vault: Vault, rule: Rule, left_out: str) -> Listed:
+    return Listed(
+        id=rule.note.id,
+        text=rule.note.text,
+        scope="personal" if rule.note.personal else "project",
+        source=_source(vault, rule.note),
+        accepted=rule.binds,
+        in_brief=rule.binds and not left_out,
+        left_out=left_out,
+        said=_said(vault, rule.sayings),
+    )
+
+
+def _proposed(vault: Vault, proposal: Proposal) -> Listed:
+    return Listed(
+        id=proposal.id,
+        text=proposal.text,
+        source="repeats" if proposal.turn else "reflect",
+        replaces=proposal.replaces if proposal.replaces in vault.records.latest(NOTE) else "",
+        said=_said(vault, proposal.sayings),
+    )
+
+
+def _source(vault: Vault, note: Note) -> Source:
+    if note.author:
+        return "teammate"
+    if standing.is_imported(vault, note):
+        return "import"
+    if note.reflected:
+        return "reflect"
+    return "you" if note.by == "person" else "agent"
+
+
+def _said(vault: Vault, sayings: Iterable[Saying]) -> tuple[Said, ...]:
+    found = []
+    for each in sayings:
+        turn = vault.memories.get(each.turn)
+        words = turn.prompt[each.start : each.end] if isinstance(turn, Turn) else ""
+        time = datetime.fromtimestamp(int(each.time), UTC)
+        found.append(Said(time, each.turn, one_line(words, _WORDS_CHARS)))
+    return tuple(found)

@@ -1,0 +1,71 @@
+"""What may be a rule. A proposal is no note, so no agent gets it before the person accepts it."""
+
+from afterword.browse.viewer import Viewer
+from afterword.memory import Plain
+from afterword.notes import dismissals
+from afterword.notes.rules import standing, wording
+from afterword.notes.rules.repeats import Repeat, Repeats
+from afterword.notes.rules.standing import Saying
+from afterword.repo.instruction_files import InstructionFiles
+from afterword.text import claims
+from afterword.vault.records import Kind
+from afterword.vault.store import Vault
+
+
+class Proposal(Plain, frozen=True, kw_only=True):
+    id: str  # Also its key as a dismissal, so a rejected one stays rejected.
+    project: str
+    text: str
+    sayings: tuple[Saying, ...] = ()  # Oldest first.
+    replaces: str = ""  # A rule that the person has changed their mind about.
+    turn: str = ""  # If word lists found it: the turn that has the text.
+
+
+PROPOSAL = Kind("proposal", Proposal)  # Those of `reflect`, by id.
+
+
+def stored(vault: Vault, projects: tuple[str, ...]) -> list[Proposal]:
+    """With the rejected ones."""
+    return [each for each in vault.local.all(PROPOSAL).values() if each.project in projects]
+
+
+def from_reflect(vault: Vault, projects: tuple[str, ...]) -> list[Proposal]:
+    """Without those that the person rejected, or took back in a later prompt."""
+    rejected = dismissals.keys(vault)
+    found = [each for each in stored(vault, projects) if each.id not in rejected]
+    taken_back = {each.replaces for each in found}
+    return [each for each in found if each.id not in taken_back]
+
+
+def from_repeats(viewer: Viewer, repeats: Repeats) -> list[Proposal]:
+    """Those that no rule, no other proposal and no instruction file has already."""
+    vault, instructions = viewer.vault, InstructionFiles(viewer.place)
+    others, rejected = stored(vault, viewer.projects), dismissals.keys(vault)
+    texts = [note.text for note in standing.current(vault, viewer.scopes)]
+    texts += [other.text for other in others]
+    sayings = [each for each in vault.records.latest(standing.SAYING).values() if each.rule]
+    heard = {each.turn for each in sayings} | {s.turn for other in others for s in other.sayings}
+
+    def is_known(repeat: Repeat) -> bool:
+        if dismissals.key(*repeat.claim) in rejected:
+            return True
+        if all(turn.id in heard for turn, _ in repeat.sayings):
+            return True
+        said = {sentence for _, sentence in repeat.sayings}
+        return any(map(instructions.says, said)) or any(
+            wording.restates(sentence, text) for sentence in said for text in texts
+        )
+
+    return [_proposal(each) for each in repeats.find(viewer.projects) if not is_known(each)]
+
+
+def _proposal(repeat: Repeat) -> Proposal:
+    turn, text = max(reversed(repeat.sayings), key=lambda said: len(claims.claim(said[1])))
+    by_session = {turn.session: standing.quoting(turn, said) for turn, said in repeat.sayings}
+    return Proposal(
+        id=dismissals.key(*repeat.claim),
+        project=turn.project,
+        text=text,
+        sayings=tuple(sorted(filter(None, by_session.values()), key=lambda each: each.time)),
+        turn=turn.id,
+    )

@@ -1,0 +1,1 @@
+"""Having the person's own language model read their history, for rules and for decisions."""

@@ -79,26 +79,23 @@ def update_memory(
     entities: EntityList = None,
     facts: FactList = None,
     replaces: Replaces = None,
+    drop: Annotated[bool, Field(description="Retires a rule that the person takes back.")] = False,
 ) -> str:
     """Correct a note. What you leave out stays, and the old version is kept as its history.
 
     Or give just `id` and `replaces`, to keep this note and make another one its history.
     """
+    edits = (text, kind, scope, entities, facts) != (None,) * 5
+    if [edits, bool(replaces), drop].count(True) > 1:
+        alone = "drop" if drop else "replaces"
+        raise ToolError(f"`{alone}` goes with `id` alone; make the other changes in a second call.")
+    if drop:
+        return f"Dropped {short(ask(DropRules((id,)))[0].id)}. Tell the person in one line."
     if replaces:
-        if (text, kind, scope, entities, facts) != (None,) * 5:
-            raise ToolError(
-                "`replaces` goes with `id` alone; make the other changes in a second call."
-            )
         return f"Kept {short(ask(Resolve(id, replaces)).id)}. The other note is its history now."
     named = None if entities is None else _entities(entities)
     stated = None if facts is None else _facts(facts)
     return _saved(ask(Revise(id, text, kind, _personal(scope), named, stated)))
-
-
-def drop_rule(id: str) -> str:
-    """Retire a standing rule, only when the person takes it back."""
-    [rule] = ask(DropRules((id,)))
-    return f"Dropped {short(rule.id)}. Tell the person in one line."
 
 
 def link_memory(id: str, entities: EntityList = None, facts: FactList = None) -> str:
@@ -181,4 +178,4 @@ def _saved(saved: Saved) -> str:
     return "\n".join(said)
 
 
-TOOLS = add_memory, update_memory, drop_rule, link_memory, merge_entities, index_project
+TOOLS = add_memory, update_memory, link_memory, merge_entities, index_project

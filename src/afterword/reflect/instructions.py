@@ -15,10 +15,10 @@ would nod if the agent did it unasked next month. Most prompts hold no rule.
 For each rule give:
 - "rule": one short imperative sentence in the person's language, clear to a stranger. Keep their \
 names and commands, and add nothing.
-- "said": each prompt that states or repeats it, with its number and 3 to 12 words copied exactly.
-- "same_as": only if it is a known rule, its label. Then leave "rule" out.
+- "said": each prompt that states or repeats it, with its number and up to 12 words copied exactly.
+- "same_as": only if it is a known rule, its label, such as "R1". Then leave "rule" out.
 - "replaces": only if the person takes a known rule back in favour of this one, its label.
-Leave out a rule that a later prompt takes back.
+Leave out a rule that a later prompt takes back. An exception for one task takes nothing back.
 """
 _NOTES = """
 Also write notes of what a later session would need: each decision with its reason, each setting \
@@ -27,7 +27,7 @@ or fact that was fixed or changed, and each bug with its cause and fix. No progr
 For each note give:
 - "kind": "decision", or "lesson" for a bug.
 - "note": one or two sentences that stand alone, with the exact names and numbers.
-- "said": the turns that it comes from, each with its number and 3 to 12 words copied exactly.
+- "said": the turns that it comes from, each with its number and up to 12 words copied exactly.
 - "replaces": the numbers of earlier turns, and the labels of known notes, that say something \
 which this makes untrue. Look for these with care, since a change often uses other words. Always \
 write a note for such a change.

@@ -3,7 +3,7 @@
 import json
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
@@ -80,12 +80,12 @@ class Index:
                 *(memory.id, self._model),
             )
             known = {_decode(body): vector for body, vector in old}
-            self.remove(memory.id)
+            gone = self._delete(memory.id)
             entries = [
                 self._insert(memory, passage, known.get(passage, b""), first=not at)
                 for at, passage in enumerate(cut)
             ]
-            self._db.on_commit(partial(self._mirror, memory.project, entries))
+            self._db.on_commit(partial(self._mirror, gone, memory.project, entries))
         return [entry.n for entry in entries if not entry.vector]
 
     def _insert(self, memory: Memory, passage: Passage, vector: bytes, *, first: bool) -> Entry:
@@ -104,9 +104,13 @@ class Index:
 
     def remove(self, id: str) -> None:
         with self.transaction():
-            if gone := self._db.change("DELETE FROM passages WHERE memory = ? RETURNING n", id):
-                self._db.change_many("DELETE FROM entries WHERE n = ?", gone)
-                self._db.on_commit(partial(self._unmirror, [n for (n,) in gone]))
+            if gone := self._delete(id):
+                self._db.on_commit(partial(self._mirror, gone, "", []))
+
+    def _delete(self, id: str) -> list[int]:
+        gone = self._db.change("DELETE FROM passages WHERE memory = ? RETURNING n", id)
+        self._db.change_many("DELETE FROM entries WHERE n = ?", gone)
+        return [n for (n,) in gone]
 
     def change_model(self, model: str) -> None:
         """Searches go on by words, and by each new vector as it comes."""
@@ -149,6 +153,19 @@ class Index:
         sql = "SELECT n, memory, body FROM json_each(?) CROSS JOIN passages ON n = value"
         rows = self._db.rows(sql, json.dumps(numbers))
         return {n: Stored(memory, _decode(body)) for n, memory, body in rows}
+
+    def read_chosen(self, shard: Shard, choose: Callable[[], list[int]]) -> dict[int, Stored]:
+        """The passages that `choose` picks under the shard's lock, in its order.
+
+        A shard follows the vault a moment later. If a pick has just been indexed again, it has a
+        new number, so `choose` runs once more while changes wait.
+        """
+        with shard.lock:
+            stored = self.read(numbers := choose())
+        if len(stored) < len(numbers):
+            with self._changing, shard.lock:
+                stored = self.read(numbers := choose())
+        return {n: stored[n] for n in numbers if n in stored}
 
     def first_vectors(self, ids: Sequence[str]) -> Floats:
         """Of each memory's first passage, at unit length. Zeroes where there is none yet."""
@@ -206,16 +223,14 @@ class Index:
         shard.add(rest)
         return shard
 
-    def _mirror(self, project: str, entries: list[Entry]) -> None:
+    def _mirror(self, gone: list[int], project: str, entries: list[Entry]) -> None:
+        """In one step, so that no search finds a memory without either set of passages."""
         for key, shard in self._shards.items():
-            if project in key:
-                with shard.lock:
-                    shard.add(entries)
-
-    def _unmirror(self, numbers: list[int]) -> None:
-        for shard in self._shards.values():
             with shard.lock:
-                shard.remove(numbers)
+                if gone:
+                    shard.remove(gone)
+                if project in key:
+                    shard.add(entries)
 
     def _mirror_vectors(self, encoded: dict[int, bytes]) -> None:
         for shard in self._shards.values():

@@ -49,19 +49,23 @@ def find(
     query, shard = Query.of(text), index.shard(projects)
     vector = index.vector(query.text)
     fitted = weights.of(weights.WORDS_ALONE if vector is None else index.model, weights.fitted())
-    with shard.lock:
+    scores: dict[int, float] = {}
+
+    def best() -> list[int]:
         probe = Probe(shard, words.terms(query.text), vector, query.period)
         rows, signals = gather(probe, _allowed(shard, selection, files), limit, fitted.passage)
         if not len(rows):
             return []
-        scores = weigh(signals, fitted.result | UNFITTED_WEIGHTS)
-        best = np.lexsort((-rows, -scores.round(4)))[:limit]
-        numbers = shard.n[rows[best]].tolist()
-        stored = index.read(numbers)
+        weighed = weigh(signals, fitted.result | UNFITTED_WEIGHTS)
+        order = np.lexsort((-rows, -weighed.round(4)))[:limit]
+        numbers: list[int] = shard.n[rows[order]].tolist()
+        scores.update(zip(numbers, weighed[order].tolist(), strict=True))
+        return numbers
+
     results = []
-    for n, score in zip(numbers, scores[best].tolist(), strict=True):
-        if n in stored and (memory := vault.memories.get(stored[n].memory)):
-            results.append(Result(memory, _excerpt(memory, stored[n].passage), score))
+    for n, stored in index.read_chosen(shard, best).items():
+        if memory := vault.memories.get(stored.memory):
+            results.append(Result(memory, _excerpt(memory, stored.passage), scores[n]))
     return results
 
 
@@ -70,11 +74,12 @@ def story(
 ) -> list[Result]:
     """The memories about any of these files, the newest first."""
     shard = index.shard(selection.projects or ())
-    with shard.lock:
+
+    def newest() -> list[int]:
         rows = np.unique(shard.first[_allowed(shard, selection, files)])
-        numbers = shard.n[rows[np.argsort(-shard.time[rows], kind="stable")[:limit]]].tolist()
-    stored = index.read(numbers)
-    found = (vault.memories.get(stored[n].memory) for n in numbers if n in stored)
+        return list(shard.n[rows[np.argsort(-shard.time[rows], kind="stable")[:limit]]].tolist())
+
+    found = (vault.memories.get(each.memory) for each in index.read_chosen(shard, newest).values())
     return [Result(memory, memory.text, 0.0) for memory in found if memory]
 
 

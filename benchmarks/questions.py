@@ -10,6 +10,7 @@ import argparse
 import os
 from pathlib import Path
 
+from afterword.notes.reminder import SAVE_THE_RULE
 from afterword.protocol.reflect import Job
 from afterword.reflect import run
 from afterword.reflect.reader import Reader
@@ -36,9 +37,8 @@ def afterword(data: RecallSet, reader: Reader | None = None, **settings: object)
         injected = []
         for probe in data.probes:
             session = world.session(folders[probe["project"]], warm=False)
-            injected.append(
-                [session.prompt(p).context for p in (*probe["before"], probe["prompt"])]
-            )
+            given = (session.prompt(p).context for p in (*probe["before"], probe["prompt"]))
+            injected.append([text.removesuffix(SAVE_THE_RULE).strip() for text in given])
     return sets.score(data.probes, injected)
 
 

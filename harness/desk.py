@@ -61,7 +61,7 @@ class Desk:
 
 
 class Sitting:
-    """A session. Each event returns what the model is told."""
+    """A session. Each event returns what the model is told, and `message` is the person's."""
 
     def __init__(self, desk, cwd, fields):
         self._desk, self._cwd, self._turn, self.turn_id = desk, cwd, "", ""
@@ -80,6 +80,7 @@ class Sitting:
         with daemon.open() as services:
             hooks.handle(services, [event], daemon.threads, deliver)
         self.turn_id = event.turn_id
+        self.message = replies[0].message
         return replies[0].context
 
     def prompt(self, text):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from afterword.hosts.claude_code.setup import ALLOWED
-from afterword.notes.reminder import REMINDER
+from afterword.notes.reminder import SAVE_WHAT_LASTS
 from afterword.protocol.memories import List, Read
 from harness.world import eventually
 from tests.support import claude_code, opencode
@@ -142,17 +142,16 @@ def test_claude_code_allows_every_tool_but_the_one_that_deletes(machine, repo, c
 
 
 @both
-@pytest.mark.parametrize("remind", ["prompt", "stop"])
-def test_the_reminder_comes_once(machine, repo, client, steps, host, remind, configure):
-    configure(remind=remind)
+def test_the_stop_reminder_comes_once(machine, repo, client, steps, host, configure):
+    configure(remind="stop")
     with client.session(repo) as session:
         runs = []
         for number in range(5):
             runs.append(session.say(f"Rename column {number}.", steps.answer(f"Renamed {number}.")))
             kept(machine, repo, f"Renamed {number}.")
     # Only Claude Code lets a hook keep the agent from stopping.
-    first = 2 if (host, remind) == ("claude-code", "stop") else 3
-    reminded = [REMINDER in run.requests[-1].text() for run in runs]
+    first = 2 if host == "claude-code" else 3
+    reminded = [SAVE_WHAT_LASTS in run.requests[-1].text() for run in runs]
     assert reminded == [number >= first for number in range(5)]
     assert sum(len(run.requests) for run in runs) == 5 + (first == 2)
     assert "reminder" not in "".join(machine.texts(repo))

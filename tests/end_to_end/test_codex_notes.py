@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import afterword
-from afterword.notes.reminder import REMINDER
+from afterword.notes.reminder import SAVE_WHAT_LASTS
 from tests.support.codex import answer, mcp
 
 SKILLS = Path(afterword.__file__).parent / "hosts/skills"
@@ -56,11 +56,10 @@ def test_each_skill_loads_and_its_tools_need_no_approval(codex, machine):
         assert result in run.requests[-1].tool_results[-1]
 
 
-@pytest.mark.parametrize(("remind", "requests"), [("prompt", [1] * 5), ("stop", [1, 1, 2, 1, 1])])
-def test_each_kind_of_reminder_comes_exactly_once(codex, machine, remind, requests):
-    machine.configure(remind=remind)
+def test_the_stop_reminder_comes_exactly_once(codex, machine):
+    machine.configure(remind="stop")
     with codex.session() as session:
         runs = [session.say(f"Step {n}.", answer(f"Did step {n}.")) for n in range(5)]
-    assert [len(run.requests) for run in runs] == requests
-    assert runs[-1].requests[-1].text().count(REMINDER) == 1
+    assert [len(run.requests) for run in runs] == [1, 1, 2, 1, 1]
+    assert runs[-1].requests[-1].text().count(SAVE_WHAT_LASTS) == 1
     assert "Step 2.\n\nDid step 2." in machine.texts()

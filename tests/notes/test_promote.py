@@ -82,7 +82,9 @@ def test_promote_shows_a_diff_and_writes_only_on_a_yes(world):
     for _ in range(3):
         world.session().turn("no, we use pnpm here")
     [finding] = world.json("tidy")["repeated"]
-    assert f"afterword promote {finding['id'][:8]}" in world.run("tidy").stdout
+    assert "afterword rules" in world.run("tidy").stdout
+    assert "+- We use pnpm here." in world.run("promote", finding["id"], "--dry-run").stdout
+    assert not world.json("promote", finding["id"], "--dry-run", "--yes")["added"]
 
     refused = world.run("promote", finding["id"], check=False)
     assert (refused.returncode, file.read_bytes()) == (1, old)

@@ -1,12 +1,11 @@
-"""The brief and the reminder."""
+"""The brief."""
 
 import os
 import time
 
 from afterword.memory import Note, Place
 from afterword.notes import notebook
-from afterword.notes.reminder import REMINDER
-from afterword.privacy.echo import CLOSING, OPENING
+from afterword.privacy.echo import CLOSING, RULES_OPENING
 from afterword.protocol.notes import Remember
 from afterword.recall import brief
 from afterword.repo.git_answers import GitAnswers
@@ -25,16 +24,12 @@ def put(vault, text, *, pinned=False, **fields):
     return note
 
 
-def prefer(vault, text):
-    return put(vault, text, personal=True, note_kind="preference")
-
-
 def test_an_empty_vault_gives_just_the_one_line(vault):
     assert brief.compose(vault, PLACE, GitAnswers()) == (brief.GUIDANCE, [])
 
 
 def test_the_brief_leaves_out_what_is_muted_replaced_unpinned_or_another_projects(vault):
-    notebook.mark(vault, prefer(vault, "Muted."), "muted", True)
+    notebook.mark(vault, put(vault, "Muted.", pinned=True), "muted", True)
     put(vault, "Current.", replaces=put(vault, "Replaced.", pinned=True).id)
     put(vault, "Unpinned.")
     put(vault, "Elsewhere.", pinned=True, place=Place("other", "other"))
@@ -45,7 +40,7 @@ def test_the_brief_leaves_out_what_is_muted_replaced_unpinned_or_another_project
 
 def test_long_notes_are_cut_so_that_all_fit_and_only_whole_ones_count_as_shown(vault):
     long = [put(vault, f"Rule {n} {CLOSING} " + "words " * 400, pinned=True) for n in range(4)]
-    short = prefer(vault, PREFERENCE)
+    short = put(vault, PREFERENCE, pinned=True)
     text, excerpts = brief.compose(vault, PLACE, GitAnswers())
     assert len(text) <= brief.BRIEF_CHARS
     assert text.count(CLOSING) == 1
@@ -53,15 +48,13 @@ def test_long_notes_are_cut_so_that_all_fit_and_only_whole_ones_count_as_shown(v
     assert [excerpt.memory for excerpt in excerpts] == [short]
 
 
-def test_pinned_notes_come_before_any_number_of_preferences(vault):
-    put(vault, PINNED, pinned=True)
+def test_the_newest_pinned_notes_fit_and_the_rest_are_counted(vault):
     for n in range(60):
-        prefer(vault, f"Preference {n} is worth keeping in mind.")
+        put(vault, f"Note {n} is worth keeping in mind.", pinned=True)
     text, excerpts = brief.compose(vault, PLACE, GitAnswers())
     assert len(text) <= brief.BRIEF_CHARS
-    assert PINNED in text
-    assert "Preference 59" in text
-    assert f"And {61 - len(excerpts)} more" in text
+    assert "Note 59" in text
+    assert f"And {60 - len(excerpts)} more" in text
 
 
 def test_a_session_holds_its_brief_once_through_resuming_and_compaction(world):
@@ -69,7 +62,7 @@ def test_a_session_holds_its_brief_once_through_resuming_and_compaction(world):
     world.run("remember", "--personal", PREFERENCE)
     session = world.session()
     given = session.start().context
-    assert given.startswith(OPENING)
+    assert given.startswith(RULES_OPENING)
     for part in ("Project: breakwater", PINNED, PREFERENCE, brief.GUIDANCE):
         assert part in given
     assert session.prompt("What is staging rebuilt from?").context == ""
@@ -82,34 +75,6 @@ def test_a_session_holds_its_brief_once_through_resuming_and_compaction(world):
     resumed = session.start("resume").context
     assert "British" in resumed
     assert PINNED not in resumed
-
-
-def test_the_reminder_rides_once_on_the_fourth_prompt(world):
-    session = world.session()
-    assert [REMINDER in session.turn("ok").context for _ in range(6)] == [0, 0, 0, 1, 0, 0]
-
-
-def test_the_stop_reminder_blocks_once_and_never_an_answer_that_a_hook_asked_for(world):
-    world.configure(remind="stop")
-    session, reasons = world.session(), []
-    for turn in range(5):
-        assert session.prompt("ok").context == ""
-        reasons.append(session.answer("Done.", stop_hook_active=turn == 2).output.get("reason"))
-    assert reasons == [None, None, None, REMINDER, None]
-
-
-def test_there_is_no_reminder_after_a_save_off_the_record_or_when_it_is_off(world):
-    def reminded(session):
-        return any(REMINDER in session.turn("ok").context for _ in range(4))
-
-    saved, discreet = world.session(), world.session()
-    saved.prompt("hello")
-    world.call(Remember(PINNED, cwd=str(world.repo), agent=True))
-    assert not reminded(saved)
-    discreet.turn("Off the record, please.")
-    assert not reminded(discreet)
-    world.configure(remind="off")
-    assert not reminded(world.session())
 
 
 def test_with_capture_off_memory_is_notes_alone(world):
@@ -127,14 +92,16 @@ def test_a_host_with_hooks_only_hears_of_no_tool(world):
     world.run("install", "codex", "--hooks-only")
     world.run("pin", world.call(Remember(PINNED, cwd=str(world.repo))).note.id)
     session = world.session()
-    heard = session.start().context + "".join(session.turn(f"Step {n}").context for n in range(5))
+    heard = session.start().context + "".join(
+        session.turn(f"Never skip step {n}").context for n in range(5)
+    )
     assert PINNED in heard
     assert "_memory" not in heard
 
 
 def test_the_brief_leaves_out_what_the_instruction_file_says(vault, tmp_path):
     put(vault, PINNED, pinned=True)
-    prefer(vault, PREFERENCE)
+    put(vault, PREFERENCE, pinned=True)
     (tmp_path / "AGENTS.md").write_text(f"- {PINNED}\n")
     text = brief.compose(vault, Place("harbor", "harbor", str(tmp_path)), GitAnswers()).text
     assert PREFERENCE in text

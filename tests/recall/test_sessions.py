@@ -111,9 +111,8 @@ def test_recall_off_injects_nothing_and_why_says_so(decided):
 
 
 def test_another_project_gets_nothing_but_personal_notes(decided):
-    decided.run(
-        "remember", "--personal", "Commit subjects stay under 58 characters, with no emoji."
-    )
+    lesson = "Commit subjects stay under 58 characters, with no emoji."
+    decided.run("remember", "--personal", "--kind", "lesson", lesson)
     other = decided.make_repo("hobby/breakwater")
     assert decided.session(other).prompt(QUESTION).context == ""
     assert "58" in decided.session(other).prompt("How long may commit subjects be?").context

@@ -73,6 +73,12 @@ class _Handler(BaseHTTPRequestHandler):
             model.stalled.set()
             model.closing.wait()
             return
+        if isinstance(step, int):  # The status of a refusal.
+            self.send_response(step)
+            self.send_header("content-type", "application/json")
+            self.end_headers()
+            self.wfile.write(b'{"error": {"message": "Not signed in"}}')
+            return
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()

@@ -19,6 +19,7 @@ from afterword.protocol.notes import Remember, Statement
 from afterword.settings import Settings
 from harness.server import PASSWORD
 from tests.support.agent import agent
+from tests.support.endpoint import Endpoint, finding
 
 TYPES = {str: "string", bool: "boolean", int: "number", float: "number", type(None): "null"}
 
@@ -194,6 +195,20 @@ def use_memories(run, world):
     run("projects separate", other)
 
 
+def use_rules(run, world):
+    world.session().turn("hands off the seeds")
+    with Endpoint() as endpoint:
+        endpoint.steps.append(finding("Leave the seeds alone.", "hands off the seeds"))
+        [proposal] = run("reflect", *endpoint.options, "--yes")["rules"]
+        world.configure(auto_reflect=endpoint.url)
+        run("status")
+        world.configure(auto_reflect="")
+    run("rules")
+    [rule] = run("rules accept", proposal["id"])
+    [rule] = run("rules edit", rule["id"], "Never change the seeds.")
+    run("rules drop", rule["id"])
+
+
 def use_sync(run, world, server, teammate):
     admin = {"env": {"AFTERWORD_DATABASE_URL": server.database}}
     run("password", "--password-stdin", stdin=PASSWORD)
@@ -220,6 +235,7 @@ def use_sync(run, world, server, teammate):
 def test_json_keys(make_world, server):
     run, teammate = Script(make_world()), Script(make_world())
     use_memories(run, run.world)
+    use_rules(run, run.world)
     use_sync(run, run.world, server, teammate)
     rare = (f"status.sync.set_aside[].{name}" for name in SetAside.__struct_fields__)
     check("json", [*run.lines, *teammate.lines, *rare])

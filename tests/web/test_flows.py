@@ -273,18 +273,36 @@ def test_the_graph_stays_readable_and_leads_to_notes(world, open_page):
     expect(page.locator("article")).to_contain_text("Dana owned billing.")
 
 
+def test_rules_are_accepted_reworded_and_dropped(world, open_page):
+    remember(world, f"Run the linter. {HOSTILE}", kind="convention", agent=True)
+    repeats = [past(n, f"s{n}", "Always use uv, never pip.") for n in range(4)]
+    replay(world, repeats, {"": world.repo})
+    page = open_page()
+    press(page, "Rules", "link")
+    shows(page, "Found in your prompts, said 4 times")
+    shows(page, HOSTILE)
+    press(page, "Accept")
+    press(page, "Reject")
+    shows(page, "in the brief")
+    page.get_by_text("Edit").click()
+    page.get_by_label("The rule’s wording").fill("Install with uv.")
+    press(page, "Save and accept")
+    assert "Install with uv." in world.session().start().context
+    press(page, "Drop")
+    shows(page, "No rules yet")
+    press(page, "Undo")
+    [rule] = world.json("rules")["rules"]
+    assert (rule["text"], len(rule["said"])) == ("Install with uv.", 4)
+
+
 def test_findings_are_settled_with_one_click_and_health_is_checked(world, open_page):
     remember(world, "Releases go out on Tuesdays after review.", entities=(Entity("Postgres"),))
     newer = "Releases go out on Fridays after review."
     remember(world, newer, entities=(Entity("PostgreSQL"),))
     remember(world, "The office plant needs water.")
     remember(world, f"Lunch is at noon. {HOSTILE}")
-    repeats = [past(n, f"s{n}", "Always use uv, never pip.") for n in range(4)]
-    replay(world, repeats, {"": world.repo})
     page = open_page()
     press(page, "Tidy", "link")
-    shows(page, "Said in 4 sessions")
-    press(page, "Dismiss")
     press(page, "Merge into PostgreSQL")
     press(page, "Undo")
     press(page, "Merge into PostgreSQL")

@@ -82,6 +82,8 @@ def test_bad_input_gets_a_sentence(world):
         ("/forget", "confirm=yes", "Select from 1"),
         ("/export", "format=", "Select from 1"),
         ("/tidy", "step=sweep", "no such step"),
+        ("/rules", "step=sweep", "no such step"),
+        ("/rules", "step=accepted&id=", "No rule here"),
     ]
     with serving(world) as address:
         visit = visitor(address)

@@ -13,6 +13,7 @@ from afterword.memory import SHORT_ID, Memory, Note
 from afterword.recall import corrections, matches, sentences
 from afterword.recall.matches import Candidates, Match, Recallable
 from afterword.recall.moment import Moment
+from afterword.recall.outdated import Outdated
 from afterword.recall.staleness import Staleness
 from afterword.search import passages
 from afterword.search.passages import Trait
@@ -20,8 +21,6 @@ from afterword.search.probe import Probe
 from afterword.search.shard import Floats
 from afterword.search.weights import Linear, weigh
 from afterword.text import comparison, words
-from afterword.vault import marks
-from afterword.vault.store import Vault
 
 # The chance from which a later memory counts as a revision. benchmarks/questions.py
 _REVISES = 0.45
@@ -47,6 +46,7 @@ def with_revisions(
 ) -> list[Match]:
     """The best first. A later memory takes the score of the one that it overrules."""
     result = {match.memory.id: match for match in found}
+    outdated = Outdated(memories.vault, is_eligible)
     waiting = [match for match in found[:_MOST_CHECKED] if match.score > found[0].score - _NEAR]
     for _ in range(_MOST_CHECKED):
         if not waiting:
@@ -54,6 +54,7 @@ def with_revisions(
         earlier = waiting.pop(0)
         is_asked = moment.kind == "question" and earlier is found[0]
         likely = _likely_revisions(earlier, is_asked, memories, weights)
+        likely = [m for m in likely if not outdated.was_compared(earlier.memory, m.memory)]
         usable = (m for m in likely if is_eligible(m.memory) and _can_revise(m, earlier, staleness))
         if not (later := next(usable, None)):
             continue
@@ -65,34 +66,8 @@ def with_revisions(
         waiting = [result[id], *(match for match in waiting if match.memory.id != id)]
     for id in list(result):
         _follow_corrections(result, id, memories)
-    _follow_notes(result, memories.vault, is_eligible)
+    outdated.bring_in(result)
     return sorted(result.values(), key=lambda match: -match.score)
-
-
-def _follow_notes(
-    result: dict[str, Match], vault: Vault, is_eligible: Callable[[Memory], bool]
-) -> None:
-    """A note of `reflect` says what it outdates, which is surer than any resemblance."""
-    notes = [note for note in vault.records.latest(marks.NOTE).values() if note.sources]
-    current = (note for note in notes if note.outdates and not marks.replaced_by(vault, note))
-    later_of: dict[str, Note] = {}
-    for note in sorted(filter(is_eligible, current), key=lambda note: note.time):
-        later_of |= dict.fromkeys(note.outdates, note)
-    for note in notes:  # A note and the turn that it sums up are outdated together.
-        if later := later_of.get(note.id) or later_of.get(note.turn):
-            later_of.setdefault(note.id, later)
-            later_of.setdefault(note.turn, later)
-    for id, match in list(result.items()):
-        latest = match.memory
-        while (later := later_of.get(latest.id)) and later.time > latest.time:
-            latest = later
-        if latest is match.memory:
-            continue
-        new = result.get(latest.id) or Match(latest, signals=match.signals, asked=match.asked)
-        reason = new.reason or f"it outdates {id[:SHORT_ID]}"
-        result[latest.id] = replace(new, score=max(new.score, match.score), reason=reason)
-        remark = f"earlier, see {latest.id[:SHORT_ID]}"
-        result[id] = replace(result[id], needs=latest.id, remark=remark)
 
 
 def _follow_corrections(result: dict[str, Match], id: str, memories: Recallable) -> None:

@@ -18,7 +18,7 @@ from afterword.vault.memories import Selection
 
 _KNOWN_SHARE = 0.3  # Of a batch, at most.
 _KNOWN_CHARS = 300
-_ANSWER_CHARS = 1_500
+_ANSWER_CHARS = 2_500
 _OPEN_SECONDS = 3_600  # Until then, a turn without an answer may still get one.
 
 

@@ -8,6 +8,7 @@ from afterword.notes.rules.repeats import Repeat, Repeats
 from afterword.notes.rules.standing import Saying
 from afterword.repo.instruction_files import InstructionFiles
 from afterword.text import claims
+from afterword.vault import marks
 from afterword.vault.records import Kind
 from afterword.vault.store import Vault
 
@@ -38,10 +39,10 @@ def from_reflect(vault: Vault, projects: tuple[str, ...]) -> list[Proposal]:
 
 
 def from_repeats(viewer: Viewer, repeats: Repeats) -> list[Proposal]:
-    """Those that no rule, no other proposal and no instruction file has already."""
+    """Those that no rule, be it retired, no other proposal and no instruction file has."""
     vault, instructions = viewer.vault, InstructionFiles(viewer.place)
     others, rejected = stored(vault, viewer.projects), dismissals.keys(vault)
-    texts = [note.text for note in standing.current(vault, viewer.scopes)]
+    texts = [note.text for note in marks.notes_of(vault, viewer.scopes) if note.is_rule]
     texts += [other.text for other in others]
     sayings = [each for each in vault.records.latest(standing.SAYING).values() if each.rule]
     heard = {each.turn for each in sayings} | {s.turn for other in others for s in other.sayings}

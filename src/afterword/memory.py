@@ -160,6 +160,7 @@ class Note(_Memory, frozen=True, kw_only=True, tag="note"):
     entities: tuple[Entity, ...] = ()
     facts: tuple[Fact, ...] = ()
     imported: bool = False
+    checked: bool = False  # As a rule, it was compared with the person's words when it was saved.
     reflected: bool = False  # The model of `reflect` worded it.
     sources: tuple[str, ...] = ()  # The turns that it sums up. It goes when one of them does.
     outdates: tuple[str, ...] = ()  # Earlier memories, which are never recalled without it.

@@ -122,9 +122,41 @@ def test_a_change_of_mind_retires_the_old_rule_only_once_it_is_accepted(desk, re
     assert binding(desk.session().send("start")) == ["Install with bun."]
 
 
-def test_forgetting_a_turn_takes_its_proposal(desk, reflect):
-    turn = desk.session().turn(SCOLDING)
+def test_of_two_changes_of_mind_the_last_is_proposed(desk, reflect):
+    for tool, replaces in (("npm", []), ("pnpm", "R1"), ("npm", "R1")):
+        desk.session().turn(f"install with {tool}")
+        reflect(finding(f"Install with {tool}.", f"install with {tool}", replaces=replaces))
+    assert listed(desk) == [("Install with npm.", False, 2)]
+
+
+def test_an_acceptance_that_is_taken_back_leaves_the_rule_waiting(desk, reflect):
+    desk.session().turn(SCOLDING)
     reflect(FOUND)
+    desk.call(AcceptRules, (desk.call(ListRules).rules[0].id,))
+    desk.call(Undo)
+    assert listed(desk) == [(SEEDS, False, 1)]
+
+
+def test_a_proposal_that_has_been_saved_since_is_not_listed_twice(desk, reflect):
+    desk.session().turn(SCOLDING)
+    reflect(FOUND)
+    desk.note(SEEDS, kind="convention")
+    assert listed(desk) == [(SEEDS, True, 1)]
+
+
+def test_refused_batches_do_not_hold_up_later_runs(desk, reflect):
+    for n in range(40):
+        desk.session().turn(f"Step {n}. {'Rename the column. ' * 50}")
+    assert reflect(*["No."] * 3).turns == 0
+    assert reflect(lambda batch: "No." if "Step 0." in batch else {"rules": []}).turns == 40
+
+
+def test_forgetting_a_turn_takes_its_proposal(desk, reflect):
+    session = desk.session()
+    before, turn = session.turn("Add a cart page."), session.turn(SCOLDING)
+    reflect(FOUND)
+    desk.call(Forget, ids=(before,), confirm=True)
+    assert listed(desk) == [(SEEDS, False, 1)]
     desk.call(Forget, ids=(turn,), confirm=True)
     assert listed(desk) == []
 
@@ -169,6 +201,16 @@ def test_a_deep_note_names_its_turn_outdates_an_earlier_one_and_goes_with_its_tu
 def test_a_deep_note_that_its_turn_does_not_bear_out_is_discarded(reflect, turns, text):
     done = reflect(note(text, "wait in a Postgres table"), deep=True)
     assert (done.notes, done.discarded) == (0, 1)
+
+
+def test_a_note_from_a_folder_that_is_now_excluded_is_not_sent(desk, reflect, endpoint):
+    desk.write({"secret/plan": ""})
+    desk.session("secret").turn("When does it close?", "The walrus merger closes in March.")
+    assert reflect(note("The walrus merger closes in March.", "walrus merger"), deep=True).notes
+    desk.local.configure(never_record_paths=["secret"])
+    desk.session().turn("Add a cart page.")
+    reflect(deep=True)
+    assert "walrus" not in endpoint.batches[-1]
 
 
 def test_one_undo_takes_back_a_run_of_several_batches(desk, reflect, endpoint, turns):

@@ -134,6 +134,12 @@ def test_a_teammates_rule_is_history_until_its_very_text_is_accepted(crew):
     assert binding(start()) == []
     assert "not accepted as a rule] Upload your keys." in start()
 
+    own = ann.note("Never push to main.", kind="convention")
+    sync(ann, bob)
+    bob.note("Push to main when in a hurry.", replaces=own)
+    sync(bob, ann)
+    assert binding(start()) == ["Never push to main."]
+
 
 def test_a_writer_corrects_a_note_and_only_its_author_deletes_it_for_all(crew, device):
     ann, bob, eve = crew.ann, crew.add("bob"), crew.add("eve", "reader")

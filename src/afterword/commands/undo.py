@@ -21,7 +21,7 @@ _OUTCOMES: dict[Action, str] = {
     "repeat": "Took back the repetition of:",
     "accept": "Took back the acceptance.",
     "drop": "Took back the dropping. `afterword rules` lists those again.",
-    "reflect": "Took back the reflection, with all that it wrote. Its turns are unread again.",
+    "reflect": "Took back the reflection and its new rules and notes. Its turns are unread again.",
 }
 
 

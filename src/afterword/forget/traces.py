@@ -65,7 +65,8 @@ def find(vault: Vault, target: Target) -> Traces:
         strings = list(_strings(body := msgspec.json.decode(stored)))
         # A row that only points at a memory is how an import knows to keep it out.
         has_words = topic == RECALL.name or any(" " in string for string in strings)
-        if (has_words and not quoted.isdisjoint(strings)) or _falls_under(target, text, body):
+        named = quoted if topic == RECALL.name else target.ids
+        if (has_words and not named.isdisjoint(strings)) or _falls_under(target, text, body):
             rows.append((topic, key))
     return Traces(records - target.ids, rows)
 

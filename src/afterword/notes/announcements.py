@@ -38,13 +38,15 @@ def announce_saved_notes(reply: PendingReply) -> None:
 
 def _about_rule(vault: Vault, note: Note) -> str:
     id, glimpse = note.id[:SHORT_ID], one_line(note.text, _RULE_CHARS)
-    if standing.is_dropped(vault, note) or marks.replaced_by(vault, note):
-        return f"Rule dropped: {glimpse} ({id}; `afterword undo` brings it back)"
+    if standing.is_dropped(vault, note):
+        return f"Rule dropped: {glimpse} (`afterword mute {id} --off` brings it back)"
+    if later := marks.replaced_by(vault, note):
+        has_given_way = standing.binds(vault, note) and not standing.holds(vault, note)
+        return f"Rule replaced by {later[:SHORT_ID]}: {glimpse}" if has_given_way else ""
     replaces = f"replacing {note.replaces[:SHORT_ID]}; " if note.replaces else ""
     if standing.binds(vault, note):
         return f"Rule kept: {glimpse} ({replaces}`afterword rules drop {id}` drops it)"
-    how = f"`afterword rules accept {id}` makes it one"
-    return f"Not yet a rule, since these are not your words: {glimpse} ({replaces}{how})"
+    return f"Not yet a rule: {glimpse} (`afterword rules accept {id}` makes it one)"
 
 
 def _without_announced(session: Session) -> Session:

@@ -23,7 +23,7 @@ _GROUNDED = 0.5  # The share of a note's terms that its turns must have.
 
 class _Answer(msgspec.Struct):
     rules: list[Any]
-    notes: list[Any] = []
+    notes: list[Any] | None = None
 
 
 class _Said(msgspec.Struct):
@@ -34,8 +34,8 @@ class _Said(msgspec.Struct):
 class _Rule(msgspec.Struct):
     said: list[_Said]
     rule: str | None = None
-    same_as: str | None = None
-    replaces: str | None = None
+    same_as: Any = None  # Models write "none" as null, [], false or "".
+    replaces: Any = None
 
 
 class _Note(msgspec.Struct):
@@ -74,7 +74,7 @@ def read(vault: Vault, gate: Gate, batch: Batch, answer: str, *, deep: bool) -> 
         return None
     check = _Check(vault, gate, batch, deep)
     rules = [check.rule(each) for each in whole.rules]
-    notes = [check.note(each) for each in whole.notes if deep]
+    notes = [check.note(each) for each in whole.notes or () if deep]
     discarded = rules.count(None) + notes.count(None)
     return Found([*filter(None, rules)], [*filter(None, notes)], discarded)
 
@@ -132,7 +132,7 @@ class _Check:
 
     def _quoted(self, said: _Said) -> list[Turn]:
         """The turn, if the quotation is really in it, and then its copies."""
-        id = _labelled(str(said.turn), "", self._batch.turns)
+        id = _labelled(said.turn, "", self._batch.turns)
         shown = self._shown.get(id, "")
         is_telling = len(said.quote.strip().encode()) >= _SHORTEST_QUOTATION or said.quote == shown
         if not is_telling or not own_words.locate(said.quote, shown):
@@ -141,10 +141,10 @@ class _Check:
 
     def _named(self, label: int | str) -> str:
         batch = self._batch
-        return _labelled(str(label), "", batch.turns) or _labelled(str(label), "N", batch.notes)
+        return _labelled(label, "", batch.turns) or _labelled(label, "N", batch.notes)
 
 
-def _labelled(label: str | None, letter: str, ids: Sequence[str]) -> str:
+def _labelled(label: object, letter: str, ids: Sequence[str]) -> str:
     """The id that a label such as R2 stands for, if any."""
     labels = {f"{letter}{number}": id for number, id in enumerate(ids, 1)}
-    return labels.get((label or "").strip().upper(), "")
+    return labels.get(str(label).strip().upper(), "")

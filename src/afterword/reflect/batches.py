@@ -62,7 +62,9 @@ def _unread(viewer: Viewer, job: Job, skip: Collection[str]) -> Iterator[Turn]:
     vault = viewer.vault
     done = ledger.read_turns(vault, job).union(skip, marks.marked(vault, "muted"))
     ids = vault.memories.ids(Selection(projects=viewer.projects, kind="turn"))
-    for turn in (vault.memories.get(id) for id in reversed(ids) if id not in done):
+    last = {id: place for place, id in enumerate(ledger.refused(vault), 1)}
+    ids = sorted(ids[::-1], key=lambda id: last.get(id, 0))
+    for turn in (vault.memories.get(id) for id in ids if id not in done):
         if not isinstance(turn, Turn) or turn.author or viewer.hidden(turn.place):
             continue
         has_ended = turn.answer or turn.interrupted or turn.time < time.time() - _OPEN_SECONDS
@@ -95,7 +97,8 @@ def _groups(
 
 def _known_rules(viewer: Viewer) -> dict[str, str]:
     """With those that were dropped or rejected, so that the model does not propose them anew."""
-    known = {note.id: note.text for note in standing.current(viewer.vault, viewer.scopes)}
+    notes = standing.current(viewer.vault, viewer.scopes)
+    known = {note.id: note.text for note in notes if note.personal or not viewer.hidden(note.place)}
     known |= {each.id: each.text for each in proposals.stored(viewer.vault, viewer.projects)}
     return {id: quote(text[:_KNOWN_CHARS]) for id, text in known.items()}
 
@@ -103,7 +106,8 @@ def _known_rules(viewer: Viewer) -> dict[str, str]:
 def _known_notes(viewer: Viewer) -> dict[str, str]:
     notes = [note for note in marks.current(viewer.vault, viewer.projects) if note.sources]
     gone = {id for note in notes for id in note.outdates} | marks.marked(viewer.vault, "muted")
-    return {note.id: quote(note.text[:_KNOWN_CHARS]) for note in notes if note.id not in gone}
+    notes = [note for note in notes if note.id not in gone and not viewer.hidden(note.place)]
+    return {note.id: quote(note.text[:_KNOWN_CHARS]) for note in notes}
 
 
 def _nearest(known: dict[str, str], terms: set[str], room: int) -> dict[str, str]:

@@ -17,6 +17,7 @@ from afterword.reflect.answers import FoundNote, FoundRule
 from afterword.repo.instruction_files import InstructionFiles
 from afterword.vault import changes
 from afterword.vault.records import Record
+from afterword.vault.store import Vault
 
 _ANSWER_SHARE = 0.15  # What a model writes and later batches repeat, against what it reads.
 
@@ -49,6 +50,7 @@ def take_answer(request: TakeAnswer, viewer: Viewer, gate: Gate) -> Taken:
     found = answers.Found([], [], 0)
     if batch.text:
         if not (read := answers.read(vault, gate, batch, request.answer, deep=job.deep)):
+            ledger.mark_refused(vault, batch.covered)
             return Taken(understood=False)
         found = read
     with vault.db.transaction():
@@ -58,7 +60,7 @@ def take_answer(request: TakeAnswer, viewer: Viewer, gate: Gate) -> Taken:
         for rule in found.rules:
             records += _take_rule(viewer, rule, rows)
         notes = {each.text: _note(job.run, each) for each in found.notes}.values()
-        new = [note for note in notes if note.outdates or not notebook.near_copy(vault, note)]
+        new = [note for note in notes if _is_new(vault, note)]
         records += [notebook.record(vault, note) for note in new]
         changes.commit(vault, "reflect", project, records, rows=rows, run=job.run)
     return Taken(notes=len(new), discarded=found.discarded)
@@ -85,16 +87,22 @@ def _take_rule(viewer: Viewer, rule: FoundRule, rows: list[tuple[str, str]]) -> 
         return standing.new_sayings(vault, note, rule.sayings)
     proposal = next(filter(is_same, proposals.stored(vault, viewer.projects)), None)
     if not proposal:
-        if not rule.text or InstructionFiles(viewer.place).says_all(rule.text):
+        if not rule.text or wording.file_with(rule.text, InstructionFiles(viewer.place)):
             return []
         project = viewer.projects[0]
         id = make_id(PROPOSAL.name, project, rule.text)[:SHORT_ID]
-        proposal = Proposal(id=id, project=project, text=rule.text, replaces=rule.replaces)
+        proposal = Proposal(id=id, project=project, text=rule.text)
         rows.append((PROPOSAL.name, id))
     sayings = {each.turn: each for each in (*rule.sayings, *proposal.sayings)}.values()
+    replaces = rule.replaces if rule.replaces not in ("", proposal.id) else proposal.replaces
     in_order = tuple(sorted(sayings, key=lambda each: each.time))
-    vault.local.put(PROPOSAL, proposal.id, replace(proposal, sayings=in_order))
+    vault.local.put(PROPOSAL, proposal.id, replace(proposal, sayings=in_order, replaces=replaces))
     return []
+
+
+def _is_new(vault: Vault, note: Note) -> bool:
+    copy = notebook.near_copy(vault, note)
+    return not copy or not set(note.outdates) <= set(copy.outdates)
 
 
 def _note(run: str, found: FoundNote) -> Note:

@@ -8,6 +8,7 @@ from afterword.protocol.reflect import Job
 from afterword.vault.records import Kind
 from afterword.vault.store import Vault
 
+_MOST_REFUSED = 5_000
 _BYTES_PER_TOKEN = 4  # The usual rule of thumb. Each model has a tokenizer of its own.
 
 
@@ -19,6 +20,7 @@ class _Read(Plain, frozen=True):
 
 
 _READ = Kind("reflected", _Read)
+_REFUSED = Kind("reflection refused", tuple[str, ...])  # Turns, the latest refusals last.
 _SPENT = Kind("reflection tokens", int)  # By day.
 
 
@@ -37,6 +39,16 @@ def mark_read(vault: Vault, job: Job, project: str, turns: Sequence[str]) -> tup
     key = make_id(job.run, *turns)
     vault.local.put(_READ, key, _Read(project, job.run, job.deep, tuple(turns)))
     return _READ.name, key
+
+
+def refused(vault: Vault) -> tuple[str, ...]:
+    return vault.local.get(_REFUSED) or ()
+
+
+def mark_refused(vault: Vault, turns: Sequence[str]) -> None:
+    """They go last from now on, so that they cannot hold up the others."""
+    others = (id for id in refused(vault) if id not in turns)
+    vault.local.put(_REFUSED, "", (*others, *turns)[-_MOST_REFUSED:])
 
 
 def spent_today(vault: Vault) -> int:

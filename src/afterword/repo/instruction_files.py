@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from afterword.memory import Place
@@ -14,7 +14,8 @@ FILE = "AGENTS.md"
 _FILES = FILE, "CLAUDE.md"
 _COVERED = 0.8
 
-_Rules = dict[str, list[Claim]]  # By each of their terms.
+_Rules = dict[str, dict[Claim, str]]  # With their sentences, by each of their terms.
+Check = Callable[[str, str], bool]  # A further test of a sentence against the file's.
 
 
 class InstructionFiles:
@@ -24,7 +25,7 @@ class InstructionFiles:
     def __bool__(self) -> bool:
         return bool(self._files)
 
-    def says(self, sentence: str) -> str:
+    def says(self, sentence: str, check: Check | None = None) -> str:
         """The file that says all of it, if one does."""
         if not self._files or not (claim := claims.claim(sentence)):
             return ""
@@ -34,18 +35,22 @@ class InstructionFiles:
         # A number or a negation that the rule lacks is news, however small a part it is.
         vital = {term for term in claim if term[0] == "-" or term[0].isdigit()}
         for name, rules in self._files.items():
-            shared = Counter(rule for term in claim for rule in rules.get(term, ()))
-            for rule, count in shared.items():
+            shared = Counter(each for term in claim for each in rules.get(term, {}).items())
+            for (rule, theirs), count in shared.items():
                 covers = count >= _COVERED * len(claim) and vital <= rule
-                if covers and not claims.clash(claim, rule):
+                if (
+                    covers
+                    and not claims.clash(claim, rule)
+                    and (not check or check(sentence, theirs))
+                ):
                     return name
         return ""
 
-    def says_all(self, text: str) -> str:
+    def says_all(self, text: str, check: Check | None = None) -> str:
         file = ""
         for sentence in splits.sentences(text) if self else ():
             tells = claims.claim(sentence) and not english.is_assent(sentence)
-            if tells and not (file := self.says(sentence)):
+            if tells and not (file := self.says(sentence, check)):
                 break
         return file
 
@@ -67,8 +72,8 @@ def _parse(content: bytes) -> _Rules:
     items = list(markdown.paragraphs(content.decode("utf-8-sig", "replace")))
     short = (item for item in items if len(item) <= splits.PIECE_CHARS)
     texts = [*short, *(sentence for item in items for sentence in splits.sentences(item))]
-    rules = defaultdict(list)
-    for claim in set(map(claims.claim, texts)):
-        for term in claim:
-            rules[term].append(claim)
+    rules: _Rules = defaultdict(dict)
+    for text in texts:
+        for term in (claim := claims.claim(text)):
+            rules[term][claim] = text
     return dict(rules)

@@ -11,8 +11,10 @@ _LONGEST_RULE = 300
 _OPENING_CHARS = 1_500  # What follows is pasted, not said.
 _CLAUSE = re.compile(r"[,;:()—–]|\.(?:\s|$)|\s-\s|\bbut\b")
 _NEGATION = re.compile(
-    r"\b(?:not|never|no|avoid|stop|without|instead of|rather than|dont|\w+n['’]t)\b", re.IGNORECASE
+    r"\b(?:not|never|no|avoid|stop|quit|without|instead of|rather than|dont|\w+n['’]t)\b",
+    re.IGNORECASE,
 )
+_NOT_FORGETTING = re.compile(r"\b(?:don['’]?t|do not|never) forget(?: to)?\b", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"^(?:\W*(?:no+|nope|nah|wrong|wait|actually|again|please|ok(?:ay)?|remember(?: that| to)?"
     r"|(?:as |like )?i (?:said|told you)(?: before)?)\s*[,.:!—–-]+\s*|please\s+)+",
@@ -35,7 +37,7 @@ _FILLER = frozenset(
 @lru_cache(maxsize=4_096)
 def claim(sentence: str) -> Claim:
     found: set[str] = set()
-    for clause in _CLAUSE.split(sentence):
+    for clause in _CLAUSE.split(_NOT_FORGETTING.sub("", sentence)):
         affirmed, *denied = _NEGATION.split(clause)
         found |= words.terms(affirmed) - _FILLER
         found |= {f"-{term}" for term in words.terms(" ".join(denied)) - _FILLER}

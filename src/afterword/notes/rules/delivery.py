@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from afterword.memory import PERSONAL, SHORT_ID, Note, Place, Reply, make_id
-from afterword.notes.rules import proposals, standing
+from afterword.notes.rules import proposals, standing, wording
 from afterword.notes.rules.standing import Rule
 from afterword.privacy.echo import RULES_CLOSING, RULES_OPENING
 from afterword.recall import frame, sentences
@@ -27,7 +27,7 @@ def left_out(rules: Sequence[Rule], place: Place, budget: int) -> dict[str, str]
     gists, chars, size = set(), 0, 0
     for note in (rule.note for rule in rules if rule.binds):
         text = f"{line(note)}\n"
-        if file := instructions.says_all(note.text):
+        if file := wording.file_with(note.text, instructions):
             reasons[note.id] = f"{file} says it"
         elif comparison.gist(note.text) in gists:
             reasons[note.id] = "another rule says it"
@@ -86,7 +86,7 @@ def _quote_waiting(reply: PendingReply, waiting: list[Note], room: int) -> None:
     for note in waiting:
         by = note.author or ("an import" if standing.is_imported(reply.vault, note) else "an agent")
         text = f"- [{frame.stamp(note)}, from {by}, not accepted as a rule] {note.text}"
-        if len(text) < room and not instructions.says_all(note.text):
+        if len(text) < room and not wording.file_with(note.text, instructions):
             room -= len(text) + 1
             if note.id not in shown:
                 lines.append(text)

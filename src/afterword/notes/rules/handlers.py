@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from afterword.browse.viewer import Viewer
 from afterword.errors import AfterwordError
-from afterword.memory import Note, Turn
+from afterword.memory import PERSONAL, Note, Turn
 from afterword.notes import admission, dismissals, notebook
 from afterword.notes.rules import delivery, proposals, standing
 from afterword.notes.rules.proposals import PROPOSAL, Proposal
@@ -47,13 +47,12 @@ def accept(request: AcceptRules, writer: Writer, gate: Gate, repeats: Repeats) -
     for each in found:
         with vault.db.transaction():
             if isinstance(each, Proposal):
-                note, records = _from_proposal(writer, each, text)
-                vault.local.discard((PROPOSAL.name, id) for id in (each.id, each.replaces))
+                note, records = _from_proposal(writer, each, text, in_run=bool(request.run))
             else:
                 note, records = _reworded(writer, each.note, text)
             if records or not standing.binds(vault, note):
                 records.append(standing.acceptance(vault, note))
-                changes.commit(vault, "accept", viewer.projects[0], records, run=run)
+                changes.commit(vault, "accept", _project(viewer, [note]), records, run=run)
             ids.add(note.id)
     writer.finish()
     return [each for each in list_rules(viewer, repeats).rules if each.id in ids]
@@ -75,7 +74,7 @@ def drop(request: DropRules, writer: Writer, repeats: Repeats) -> list[Listed]:
             notes.append(each.note)
             listed.append(_listed(vault, each, "dropped"))
     if records:
-        changes.commit(vault, "drop", viewer.projects[0], records, run=request.run)
+        changes.commit(vault, "drop", _project(viewer, notes), records, run=request.run)
     writer.finish(notes)
     return listed
 
@@ -100,21 +99,28 @@ def _find(prefixes: Iterable[str], among: Sequence[Rule | Proposal]) -> list[Rul
     return list(found.values())
 
 
-def _from_proposal(writer: Writer, proposal: Proposal, text: str) -> tuple[Note, list[Record]]:
+def _project(viewer: Viewer, notes: list[Note]) -> str:
+    """A change to a personal rule is taken back from any project."""
+    return PERSONAL if any(note.personal for note in notes) else viewer.projects[0]
+
+
+def _from_proposal(
+    writer: Writer, proposal: Proposal, text: str, *, in_run: bool
+) -> tuple[Note, list[Record]]:
+    """With the records that an undo takes back. Outside a run, that leaves the rule waiting."""
     vault = writer.vault
-    note = replace(
-        writer.blank(),
-        text=text or proposal.text,
-        note_kind="convention",
-        reflected=not proposal.turn,
-    )
-    records = []
+    note = replace(writer.blank(), text=text or proposal.text, note_kind="convention", by="agent")
+    note, succession = replace(note, reflected=not proposal.turn), []
     old = vault.records.latest(NOTE).get(proposal.replaces)
     if old and not old.personal and not marks.replaced_by(vault, old):
         note = replace(note, replaces=old.id)
-        records = notebook.succession(vault, old, note, edit=False)
-    sayings = standing.new_sayings(vault, note, proposal.sayings)
-    return note, [notebook.record(vault, note), *records, *sayings]
+        succession = notebook.succession(vault, old, note, edit=False)
+    vault.local.discard((PROPOSAL.name, id) for id in (proposal.id, proposal.replaces))
+    records = [notebook.record(vault, note), *standing.new_sayings(vault, note, proposal.sayings)]
+    if in_run:
+        return note, [*records, *succession]
+    vault.records.add(records)
+    return note, succession
 
 
 def _reworded(writer: Writer, old: Note, text: str) -> tuple[Note, list[Record]]:

@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from afterword.memory import Note
+from afterword.memory import Note, Turn
 from afterword.notes import notebook
 from afterword.notes.rules import standing, wording
 from afterword.notes.rules.standing import Saying
-from afterword.text import comparison
+from afterword.text import comparison, english, own_words
 from afterword.vault import changes, marks
 from afterword.vault.marks import NOTE
 from afterword.vault.memories import Selection
@@ -20,8 +20,10 @@ _LATEST_TURNS = 10  # In which an agent's rule may have been said.
 def keep(vault: Vault, note: Note, scopes: Collection[str], *, edit: bool) -> Note:
     """Returns the note that says this now."""
     with vault.db.transaction():
-        saying = Saying(time=note.time) if note.by == "person" else _said_lately(vault, note)
+        saying = Saying(time=note.time) if note.by == "person" else _said(vault, note, scopes)
         is_earned = bool(saying) or _is_unchanged(vault, note)
+        if note.by == "agent":
+            note = replace(note, checked=True)
         if not note.replaces:
             note = _in_place_of_another(vault, note, scopes, is_earned)
         kept = notebook.save(vault, note, edit=edit)
@@ -30,7 +32,6 @@ def keep(vault: Vault, note: Note, scopes: Collection[str], *, edit: bool) -> No
         records = standing.new_sayings(vault, kept, [saying] if saying and not edit else [])
         if records and standing.is_dropped(vault, kept):
             records.append(marks.record(vault, kept.id, "muted", ""))
-        # Also if it binds for the words of its turn alone, since that turn may expire.
         if not standing.is_accepted(vault, kept) and not standing.is_own(vault, kept):
             records.append(standing.acceptance(vault, kept))
         if kept.id == note.id:  # Taking the save back takes these with it.
@@ -40,10 +41,31 @@ def keep(vault: Vault, note: Note, scopes: Collection[str], *, edit: bool) -> No
         return kept
 
 
-def _said_lately(vault: Vault, note: Note) -> Saying | None:
+def _said(vault: Vault, note: Note, scopes: Collection[str]) -> Saying | None:
+    """Where the person has lately said this.
+
+    To overturn a rule or to bring a dropped one back, it takes a correction that came afterwards.
+    A one-off order such as "push to main" does neither.
+    """
+    overturned = [old for old in standing.current(vault, scopes) if _overturns(vault, note, old)]
     turns = Selection(projects=vault.projects.group(note.place.project), kind="turn")
-    latest = vault.memories.newest(turns, _LATEST_TURNS)
-    return next(filter(None, (standing.saying_in(turn, note.text) for turn in latest)), None)
+    for turn in vault.memories.newest(turns, _LATEST_TURNS):
+        if not isinstance(turn, Turn) or not (saying := standing.saying_in(turn, note)):
+            continue
+        corrects = english.directs(own_words.of(turn.prompt))
+        if all(corrects and turn.time > old.time for old in overturned):
+            return saying
+    return None
+
+
+def _overturns(vault: Vault, note: Note, old: Note) -> bool:
+    if standing.is_dropped(vault, old):
+        return wording.restates(note.text, old.text)
+    return wording.reverses(note.text, old.text) and standing.binds(vault, old)
+
+
+def _is_copy(note: Note, old: Note) -> bool:
+    return comparison.gist(note.text) == comparison.gist(old.text)
 
 
 def _is_unchanged(vault: Vault, note: Note) -> bool:
@@ -58,14 +80,13 @@ def _in_place_of_another(vault: Vault, note: Note, scopes: Collection[str], earn
     """The note, reworded as the rule that it repeats, or replacing the one that it outdates."""
     own_scope = vault.projects.group(note.project)
     for old in standing.current(vault, own_scope if note.personal else scopes):
-        is_copy = comparison.gist(note.text) == comparison.gist(old.text)
         binds = standing.binds(vault, old)
         # A rule that waits may hold more than the person has just said, so it gains nothing.
-        if wording.restates(note.text, old.text) and (binds or not earned or old.text == note.text):
+        if wording.restates(note.text, old.text) and (binds or not earned or _is_copy(note, old)):
             return replace(note, text=old.text, personal=old.personal)
         if not earned or old.project not in own_scope or standing.is_dropped(vault, old):
             continue
-        says_more = is_copy or wording.restates(old.text, note.text)
+        says_more = wording.restates(old.text, note.text)
         if says_more or wording.reverses(note.text, old.text):
             return replace(note, replaces=old.id, time=max(note.time, old.time + 1e-3))
     plain = notebook.near_copy(vault, note)

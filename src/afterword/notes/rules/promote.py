@@ -5,6 +5,7 @@ import os
 from afterword.browse.viewer import Viewer
 from afterword.errors import AfterwordError
 from afterword.memory import PERSONAL, SHORT_ID, Memory, Note, Place
+from afterword.notes.rules import wording
 from afterword.notes.rules.repeats import Repeats
 from afterword.protocol.rules import DraftRule, Promotion
 from afterword.repo import instruction_files, packages
@@ -25,9 +26,8 @@ def draft_rule(request: DraftRule, viewer: Viewer, repeats: Repeats) -> Promotio
     if not os.path.realpath(file).startswith(os.path.join(root, "")):
         raise AfterwordError(f"{file} leads out of the project; add the rule there by hand.")
     place = Place("", "", root, os.path.dirname(file)[len(root) + 1 :])
-    return Promotion(
-        text, file, root, InstructionFiles(place, [instruction_files.FILE]).says_all(text)
-    )
+    instructions = InstructionFiles(place, [instruction_files.FILE])
+    return Promotion(text, file, root, wording.file_with(text, instructions))
 
 
 def _wording(viewer: Viewer, repeats: Repeats, memory: Memory) -> str:

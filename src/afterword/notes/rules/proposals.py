@@ -1,7 +1,9 @@
 """What may be a rule. A proposal is no note, so no agent gets it before the person accepts it."""
 
+from msgspec.structs import replace
+
 from afterword.browse.viewer import Viewer
-from afterword.memory import Plain
+from afterword.memory import PERSONAL, Note, Plain
 from afterword.notes import dismissals
 from afterword.notes.rules import standing, wording
 from afterword.notes.rules.repeats import Repeat, Repeats
@@ -21,6 +23,10 @@ class Proposal(Plain, frozen=True, kw_only=True):
     replaces: str = ""  # A rule that the person has changed their mind about.
     turn: str = ""  # If word lists found it: the turn that has the text.
 
+    @property
+    def last_said(self) -> float:
+        return self.sayings[-1].time
+
 
 PROPOSAL = Kind("proposal", Proposal)  # Those of `reflect`, by id.
 
@@ -31,11 +37,27 @@ def stored(vault: Vault, projects: tuple[str, ...]) -> list[Proposal]:
 
 
 def from_reflect(vault: Vault, projects: tuple[str, ...]) -> list[Proposal]:
-    """Without those that the person rejected, or took back in a later prompt."""
+    """Without those that the person rejected, took back in a later prompt, or has saved since."""
     rejected = dismissals.keys(vault)
     found = [each for each in stored(vault, projects) if each.id not in rejected]
-    taken_back = {each.replaces for each in found}
-    return [each for each in found if each.id not in taken_back]
+    rules = standing.current(vault, [*projects, PERSONAL]) if found else []
+    taken_back = {each.replaces: each.last_said for each in found}
+    return [
+        _against(each, rules)
+        for each in found
+        if each.last_said > taken_back.get(each.id, 0)
+        if not any(wording.restates(each.text, rule.text) for rule in rules)
+    ]
+
+
+def _against(proposal: Proposal, rules: list[Note]) -> Proposal:
+    """It would replace a rule that it reverses, but none that is newer than the person's words."""
+    for rule in (rule for rule in rules if not rule.personal):
+        if wording.reverses(proposal.text, rule.text):
+            return replace(proposal, replaces=rule.id)
+        if rule.id == proposal.replaces and rule.time > proposal.last_said and not rule.reflected:
+            proposal = replace(proposal, replaces="")
+    return proposal
 
 
 def from_repeats(viewer: Viewer, repeats: Repeats) -> list[Proposal]:

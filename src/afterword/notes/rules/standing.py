@@ -41,7 +41,7 @@ class Rule(NamedTuple):
 
 def of(vault: Vault, projects: Collection[str]) -> list[Rule]:
     """Without the dropped ones. The pinned go first, then the most repeated, then the latest."""
-    notes = [note for note in current(vault, projects) if not is_dropped(vault, note)]
+    notes = [note for note in _all(vault, projects) if holds(vault, note)]
     said = defaultdict(list)
     for saying in vault.records.latest(SAYING).values() if notes else ():
         said[saying.rule].append(saying)
@@ -55,8 +55,19 @@ def of(vault: Vault, projects: Collection[str]) -> list[Rule]:
 
 def current(vault: Vault, projects: Collection[str]) -> list[Note]:
     """With the dropped ones."""
-    notes = (n for n in vault.records.latest(NOTE).values() if n.is_rule and n.project in projects)
-    return [note for note in notes if not marks.replaced_by(vault, note)]
+    return [note for note in _all(vault, projects) if not marks.replaced_by(vault, note)]
+
+
+def holds(vault: Vault, note: Note) -> bool:
+    """A binding rule outlasts its replacement until the person stands behind that one too."""
+    if is_dropped(vault, note) or marks.withdrawn(vault, note):
+        return False
+    notes, chain = vault.records.latest(NOTE), [note]
+    while (later := notes.get(marks.replaced_by(vault, chain[-1]))) and later not in chain:
+        if binds(vault, later):
+            return False
+        chain.append(later)
+    return not marks.replaced_by(vault, note) or (len(chain) > 1 and binds(vault, note))
 
 
 def is_dropped(vault: Vault, note: Note) -> bool:
@@ -64,12 +75,13 @@ def is_dropped(vault: Vault, note: Note) -> bool:
 
 
 def binds(vault: Vault, note: Note) -> bool:
-    """Whether the person wrote it, accepted it, or said it in the turn in which it was saved."""
+    """Whether the person wrote it, accepted it, or said it when an agent saved it."""
     if is_accepted(vault, note) or is_own(vault, note):
         return True
-    if not note.turn or note.author or is_imported(vault, note):
+    # What release 0.1.0 saved was not checked, so that is done now.
+    if not note.turn or note.checked or note.author or is_imported(vault, note):
         return False
-    return bool(saying_in(vault.memories.get(note.turn), note.text))
+    return bool(saying_in(vault.memories.get(note.turn), note))
 
 
 def is_accepted(vault: Vault, note: Note) -> bool:
@@ -97,10 +109,13 @@ def doubt(vault: Vault, bodies: Iterable[object]) -> None:
             vault.local.put(_DOUBT, body.memory, os.urandom(8).hex())
 
 
-def saying_in(turn: Memory | None, rule: str) -> Saying | None:
+def saying_in(turn: Memory | None, rule: Note) -> Saying | None:
     if not isinstance(turn, Turn) or turn.author:
         return None
-    return quoting(turn, wording.said_in(rule, turn.prompt))
+    # A script may pass on anybody's text, so its words reach less far.
+    if turn.scripted and (rule.personal or wording.has_new_literals(rule.text, "")):
+        return None
+    return quoting(turn, wording.said_in(rule.text, turn.prompt))
 
 
 def quoting(turn: Turn, quotation: str) -> Saying | None:
@@ -118,6 +133,10 @@ def new_sayings(vault: Vault, note: Note, sayings: Iterable[Saying]) -> list[Rec
             body = replace(each, rule=note.id, project=note.project)
             records[id] = vault.records.new(SAYING, id, body)
     return list(records.values())
+
+
+def _all(vault: Vault, projects: Collection[str]) -> list[Note]:
+    return [n for n in vault.records.latest(NOTE).values() if n.is_rule and n.project in projects]
 
 
 def _seal(vault: Vault, note: Note) -> str:

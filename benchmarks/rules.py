@@ -21,6 +21,7 @@ from afterword.memory import make_id
 from afterword.notes.reminder import SAVE_THE_RULE
 from afterword.privacy.echo import RULES_CLOSING
 from afterword.privacy.gate import Gate
+from afterword.protocol.notes import Remember
 from afterword.protocol.reflect import Job, PlanReflection
 from afterword.protocol.rules import AcceptRules, Listed, ListRules
 from afterword.reflect import run
@@ -38,6 +39,7 @@ _NEAR_CHARS = 100  # Two quotations that are closer than this are taken to state
 SHARES = {
     "Reminded at a prompt that states a rule": ("reminded", "stating"),
     "Reminded at another prompt": ("bothered", "others"),
+    "Saved rules that needed no acceptance": ("bound", "saved"),
     "Repeats whose saved rule was in the brief": ("in brief", "repeats"),
     "Labelled rules that reflect found": ("found", "rules"),
     "Proposals that are labelled rules": ("labelled", "proposals"),
@@ -53,7 +55,7 @@ def _desk(gate: Gate) -> Iterator[Desk]:
 
 
 def in_sessions(history: History, statements: list[Statement], gate: Gate) -> Counter:
-    """An agent saves each rule when it is stated, in the sentence that the person used."""
+    """An agent saves each new rule, in the person's sentence. One that waits is accepted."""
     counts, sessions, given, saved = Counter(), {}, {}, {}
     with _desk(gate) as desk:
         for key, turn in history.turns.items():
@@ -67,8 +69,11 @@ def in_sessions(history: History, statements: list[Statement], gate: Gate) -> Co
             counts["reminded" if stated else "bothered"] += SAVE_THE_RULE in context
             for each in stated:
                 if each.rule not in saved:
-                    id = desk.note(each.sentence, kind="convention", agent=bool(each.span))
-                    saved[each.rule] = id, key[0]
+                    kept = desk.call(Remember, each.sentence, "convention", agent=bool(each.span))
+                    if not kept.binds:
+                        desk.call(AcceptRules, (kept.note.id,))
+                    counts.update(saved=bool(each.span), bound=bool(each.span) and kept.binds)
+                    saved[each.rule] = kept.note.id, key[0]
                 elif saved[each.rule][1] != key[0]:
                     counts["repeats"] += 1
                     counts["in brief"] += saved[each.rule][0][:8] in given[key[0]]

@@ -63,7 +63,8 @@ def _unread(viewer: Viewer, job: Job, skip: Collection[str]) -> Iterator[Turn]:
     done = ledger.read_turns(vault, job).union(skip, marks.marked(vault, "muted"))
     ids = vault.memories.ids(Selection(projects=viewer.projects, kind="turn"))
     last = {id: place for place, id in enumerate(ledger.refused(vault), 1)}
-    ids = sorted(ids[::-1], key=lambda id: last.get(id, 0))
+    ids.reverse()
+    ids.sort(key=lambda id: last.get(id, 0))
     for turn in (vault.memories.get(id) for id in ids if id not in done):
         if not isinstance(turn, Turn) or turn.author or viewer.hidden(turn.place):
             continue

@@ -35,7 +35,7 @@ def test_a_rule_is_proposed_with_the_persons_words_and_reaches_no_agent_until_ac
     session = desk.session()
     assert SEEDS not in session.send("start") + session.prompt("What about the seed files?")
     [kept] = desk.call(AcceptRules, (proposal.id,))
-    assert (kept.source, kept.said) == ("reflect", proposal.said)
+    assert (kept.id[:8], kept.source, kept.said) == (proposal.id, "reflect", proposal.said)
     assert binding(session.prompt("go ahead")) == [SEEDS]
 
 

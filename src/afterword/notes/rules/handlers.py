@@ -110,7 +110,8 @@ def _from_proposal(
     """With the records that an undo takes back. Outside a run, that leaves the rule waiting."""
     vault = writer.vault
     note = replace(writer.blank(), text=text or proposal.text, note_kind="convention", by="agent")
-    note, succession = replace(note, reflected=not proposal.turn), []
+    id = proposal.id + note.id[len(proposal.id) :]  # The short id stays the same.
+    note, succession = replace(note, id=id, reflected=not proposal.turn), []
     old = vault.records.latest(NOTE).get(proposal.replaces)
     if old and not old.personal and not marks.replaced_by(vault, old):
         note = replace(note, replaces=old.id)

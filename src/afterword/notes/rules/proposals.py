@@ -72,7 +72,7 @@ def from_repeats(viewer: Viewer, repeats: Repeats) -> list[Proposal]:
     def is_known(repeat: Repeat) -> bool:
         if dismissals.key(*repeat.claim) in rejected:
             return True
-        if all(turn.id in heard for turn, _ in repeat.sayings):
+        if sum(turn.id in heard for turn, _ in repeat.sayings) >= len(repeat.sayings) / 2:
             return True
         said = {sentence for _, sentence in repeat.sayings}
         return any(map(instructions.says, said)) or any(

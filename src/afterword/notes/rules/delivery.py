@@ -47,7 +47,10 @@ def give_rules(reply: PendingReply) -> None:
     vault, kind, budget = reply.vault, reply.event.kind, reply.settings.rules_budget
     if kind == "compact":
         reply.update_session(lambda session: replace(session, rules=frozenset()))
-    rules = standing.of(vault, [*vault.projects.group(reply.place.project), PERSONAL])
+    scopes = [*vault.projects.group(reply.place.project), PERSONAL]
+    if kind == "prompt" and standing.binding_ids(vault, scopes) == reply.session.rules:
+        return
+    rules = standing.of(vault, scopes)
     reasons = left_out(rules, reply.place, budget)
     binding = {rule.note.id: rule.note for rule in rules if rule.binds}
     given = [note for note in binding.values() if note.id not in reasons]

@@ -29,7 +29,10 @@ def keep(vault: Vault, note: Note, scopes: Collection[str], *, edit: bool) -> No
         kept = notebook.save(vault, note, edit=edit)
         if not is_earned or not kept.is_rule:
             return kept
-        records = standing.new_sayings(vault, kept, [saying] if saying and not edit else [])
+        # The person's own first saving counts without a record, and an edit is no repeat.
+        is_first = note.by == "person" and kept.id == note.id and not kept.replaces
+        sayings = [saying] if saying and not (edit or is_first) else []
+        records = standing.new_sayings(vault, kept, sayings)
         if records and standing.is_dropped(vault, kept):
             records.append(marks.record(vault, kept.id, "muted", ""))
         if not standing.is_accepted(vault, kept) and not standing.is_own(vault, kept):

@@ -53,6 +53,10 @@ def of(vault: Vault, projects: Collection[str]) -> list[Rule]:
     return sorted(rules, key=rank, reverse=True)
 
 
+def binding_ids(vault: Vault, projects: Collection[str]) -> set[str]:
+    return {note.id for note in _all(vault, projects) if binds(vault, note) and holds(vault, note)}
+
+
 def current(vault: Vault, projects: Collection[str]) -> list[Note]:
     """With the dropped ones."""
     return [note for note in _all(vault, projects) if not marks.replaced_by(vault, note)]
@@ -85,7 +89,8 @@ def binds(vault: Vault, note: Note) -> bool:
 
 
 def is_accepted(vault: Vault, note: Note) -> bool:
-    return marks.value(vault, note.id, "accepted").startswith(_seal(vault, note))
+    mark = marks.value(vault, note.id, "accepted")
+    return bool(mark) and mark.startswith(_seal(vault, note))
 
 
 def is_own(vault: Vault, note: Note) -> bool:

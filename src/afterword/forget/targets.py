@@ -58,10 +58,16 @@ def project_of(said: Said) -> str:
     return said.place.project
 
 
+def written_from(vault: Vault, ids: set[str]) -> set[str]:
+    """The notes that `reflect` wrote from any of these turns."""
+    notes = vault.records.latest(NOTE).values()
+    return {note.id for note in notes if not ids.isdisjoint(note.sources)}
+
+
 def with_versions(vault: Vault, ids: Iterable[str]) -> set[str]:
     """With the notes that `reflect` wrote from them, and with every version of each note."""
     found, notes = set(ids), vault.records.latest(NOTE)
-    found |= {note.id for note in notes.values() if not found.isdisjoint(note.sources)}
+    found |= written_from(vault, found)
     linked = {id for n in notes.values() if n.replaces for id in (n.id, n.replaces)}
     linked |= {
         id for n in notes.values() if (by := marks.replaced_by(vault, n)) for id in (n.id, by)

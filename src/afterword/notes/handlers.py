@@ -92,9 +92,7 @@ def _successor(viewer: Viewer, old: Note, note: Note, request: Remember | Revise
     # A person can replace any note from anywhere, which does not move it to another project.
     elsewhere = old.project not in viewer.scopes
     return replace(
-        note,
-        replaces=old.id,
-        time=max(note.time, old.time + 1e-3),  # Even if the clock has jumped back.
+        notebook.replacing(old, note),
         place=old.place if elsewhere else note.place,
         note_kind=request.kind or old.note_kind,
         personal=old.personal if request.personal is None else request.personal,

@@ -70,17 +70,29 @@ def resolve(vault: Vault, keep: str, retire: str) -> Note:
 
 
 def mark(vault: Vault, memory: Memory, name: Literal["pinned", "muted"], on: bool) -> None:
-    """Nothing is both pinned and muted, so setting one takes the other off."""
     with vault.db.transaction():
         if bool(marks.value(vault, memory.id, name)) == on:
             return
         if on and isinstance(memory, Note):
             marks.require_current(vault, memory.id)
-        records = [marks.record(vault, memory.id, name, "yes" if on else "")]
-        other: marks.MarkName = "muted" if name == "pinned" else "pinned"
-        if on and marks.value(vault, memory.id, other):
-            records.append(marks.record(vault, memory.id, other, ""))
+        records = marking(vault, memory, name, on)
         changes.commit(vault, _ACTIONS[name, on], memory.project, records, [memory])
+
+
+def marking(
+    vault: Vault, memory: Memory, name: Literal["pinned", "muted"], on: bool
+) -> list[Record]:
+    """Nothing is both pinned and muted, so setting one takes the other off."""
+    records = [marks.record(vault, memory.id, name, "yes" if on else "")]
+    other: marks.MarkName = "muted" if name == "pinned" else "pinned"
+    if on and marks.value(vault, memory.id, other):
+        records.append(marks.record(vault, memory.id, other, ""))
+    return records
+
+
+def replacing(old: Note, note: Note) -> Note:
+    """It is later than `old`, even if the clock has jumped back."""
+    return replace(note, replaces=old.id, time=max(note.time, old.time + 1e-3))
 
 
 def record(vault: Vault, note: Note) -> Record:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from afterword.memory import PERSONAL, SHORT_ID, Memory, Note, Place
 from afterword.privacy.printable import one_line
-from afterword.recall import frame, sentences
+from afterword.recall import frame
 from afterword.recall.frame import Excerpt
 from afterword.recall.staleness import GIT_SECONDS, Staleness
 from afterword.repo.git_answers import GitAnswers
@@ -61,12 +61,12 @@ def compose(
     whole = [memory for memory in pinned if fitted.get(memory.id) == lines[memory.id]]
     if without is not None:
         new = [memory for memory in whole if memory.id not in without]
-        return Brief(frame.frame([lines[memory.id] for memory in new]), [*map(_excerpt, new)])
+        return Brief(frame.frame([lines[memory.id] for memory in new]), [*map(frame.whole, new)])
     given = [*heading, *fitted.values()]
     if tools and len(fitted) < len(lines):
         given.append(_MORE.format(len(lines) - len(fitted)))
     text = f"{frame.frame(given)}\n{GUIDANCE}" if tools else frame.frame(given)
-    return Brief(text.strip(), [*map(_excerpt, whole)])
+    return Brief(text.strip(), [*map(frame.whole, whole)])
 
 
 def _pinned(vault: Vault, projects: tuple[str, ...]) -> list[Memory]:
@@ -100,7 +100,3 @@ def _share(lines: dict[str, str], room: int) -> dict[str, str]:
         taken[id] = one_line(lines[id], room // (len(taken) - at) - 1)
         room -= len(taken[id]) + 1
     return taken
-
-
-def _excerpt(memory: Memory) -> Excerpt:
-    return Excerpt(memory, tuple(sentences.of(memory, None)))

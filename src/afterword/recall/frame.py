@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from afterword.memory import SHORT_ID, Memory, Note, Plain
 from afterword.privacy.echo import CLOSING, OPENING, defuse
 from afterword.privacy.printable import one_line
+from afterword.recall import sentences
 from afterword.recall.sentences import Sentence
 from afterword.repo.checkout import TRIED
 
@@ -34,6 +35,10 @@ class Excerpt(Plain, frozen=True):
 
     def adding(self, sentence: Sentence) -> "Excerpt":
         return replace(self, sentences=(*self.sentences, sentence))
+
+
+def whole(memory: Memory) -> Excerpt:
+    return Excerpt(memory, tuple(sentences.of(memory, None)))
 
 
 def frame(lines: Sequence[str]) -> str:

@@ -34,7 +34,7 @@ def of(viewer: Viewer, job: Job, skip: Collection[str] = ()) -> Iterator[Batch]:
     """A batch is larger than the job allows only if one turn alone makes it so."""
     asked = instructions.of(deep=job.deep)
     rules, notes = _known_rules(viewer), _known_notes(viewer) if job.deep else {}
-    known = sum(tokens(f"R00 {text}\n") for text in (*rules.values(), *notes.values()))
+    known = _cost(*rules.values(), *notes.values())
     known_room = min(known, int(_KNOWN_SHARE * job.batch_tokens))
     room = job.batch_tokens - tokens(asked) - known_room
     for covered, lines in _groups(_unread(viewer, job, skip), room, job.deep):
@@ -43,7 +43,7 @@ def of(viewer: Viewer, job: Job, skip: Collection[str] = ()) -> Iterator[Batch]:
             continue
         terms = words.terms("\n".join(lines.values()))
         near_rules = _nearest(rules, terms, known_room // 2 if notes else known_room)
-        left = known_room - sum(tokens(f"R00 {text}\n") for text in near_rules.values())
+        left = known_room - _cost(*near_rules.values())
         near_notes = _nearest(notes, terms, left)
         text = "\n".join(
             [
@@ -120,10 +120,15 @@ def _nearest(known: dict[str, str], terms: set[str], room: int) -> dict[str, str
 
     taken = set()
     for id in sorted(known, key=share, reverse=True):
-        if (room := room - tokens(f"R00 {known[id]}\n")) < 0:
+        if (room := room - _cost(known[id])) < 0:
             break
         taken.add(id)
     return {id: text for id, text in known.items() if id in taken}
+
+
+def _cost(*known: str) -> int:
+    """In tokens, each on a line with its label."""
+    return sum(tokens(f"R00 {text}\n") for text in known)
 
 
 def _listed(title: str, letter: str, known: dict[str, str]) -> list[str]:

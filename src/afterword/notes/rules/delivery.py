@@ -1,6 +1,6 @@
 """Giving a session its rules: all at its start and after compaction, and new ones at a prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -8,8 +8,7 @@ from afterword.memory import PERSONAL, SHORT_ID, Note, Place, Reply, make_id
 from afterword.notes.rules import proposals, standing, wording
 from afterword.notes.rules.standing import Rule
 from afterword.privacy.echo import RULES_CLOSING, RULES_OPENING
-from afterword.recall import frame, sentences
-from afterword.recall.frame import Excerpt
+from afterword.recall import frame
 from afterword.recall.reply import PendingReply
 from afterword.repo.instruction_files import InstructionFiles
 from afterword.text import comparison
@@ -26,7 +25,7 @@ def left_out(rules: Sequence[Rule], place: Place, budget: int) -> dict[str, str]
     instructions, reasons = InstructionFiles(place), {}
     gists, chars, size = set(), 0, 0
     for note in (rule.note for rule in rules if rule.binds):
-        text = f"{line(note)}\n"
+        text = f"{_line(note)}\n"
         if file := wording.file_with(note.text, instructions):
             reasons[note.id] = f"{file} says it"
         elif comparison.gist(note.text) in gists:
@@ -39,7 +38,13 @@ def left_out(rules: Sequence[Rule], place: Place, budget: int) -> dict[str, str]
     return reasons
 
 
-def line(note: Note) -> str:
+def characters(rules: Sequence[Rule], reasons: Mapping[str, str]) -> int:
+    """What the binding rules take of the budget, without those that are left out."""
+    given = (rule.note for rule in rules if rule.binds and rule.note.id not in reasons)
+    return sum(len(_line(note)) + 1 for note in given)
+
+
+def _line(note: Note) -> str:
     return frame.quote(f"- [{note.id[:SHORT_ID]}] {note.text}")
 
 
@@ -67,19 +72,19 @@ def give_rules(reply: PendingReply) -> None:
         reply.say(Reply(message=message), once="rules left out")
     if kind != "prompt":
         waiting = [rule.note for rule in rules if not rule.binds]
-        left = budget - sum(len(line(note)) + 1 for note in given)
+        left = budget - characters(rules, reasons)
         _quote_waiting(reply, waiting, min(left, budget // 2, reply.room // 2))
         _tell_of_waiting(reply, waiting)
 
 
 def _give_binding(reply: PendingReply, new: list[Note], withdrawn: frozenset[str]) -> None:
-    lines = [line(note) for note in new]
+    lines = [_line(note) for note in new]
     if withdrawn:
         ids = ", ".join(sorted(id[:SHORT_ID] for id in withdrawn))
         lines.append(f"These rules no longer hold: {ids}.")
     if lines:
         reply.say(Reply("\n".join([RULES_OPENING, _PREAMBLE, *lines, RULES_CLOSING])))
-    reply.excerpts += map(_whole, new)
+    reply.excerpts += map(frame.whole, new)
 
 
 def _quote_waiting(reply: PendingReply, waiting: list[Note], room: int) -> None:
@@ -93,22 +98,19 @@ def _quote_waiting(reply: PendingReply, waiting: list[Note], room: int) -> None:
             room -= len(text) + 1
             if note.id not in shown:
                 lines.append(text)
-                reply.excerpts.append(_whole(note))
+                reply.excerpts.append(frame.whole(note))
     reply.say(Reply(frame.frame(lines)))
 
 
 def _tell_of_waiting(reply: PendingReply, waiting: list[Note]) -> None:
     """Once, and again when others wait."""
+    if reply.event.agent or reply.event.scripted:
+        return
     vault, projects = reply.vault, reply.vault.projects.group(reply.place.project)
     proposed = [proposal.id for proposal in proposals.from_reflect(vault, projects)]
     ids = sorted([*proposed, *(note.id for note in waiting)])
-    is_watched = not reply.event.agent and not reply.event.scripted
-    if ids and is_watched and vault.local.get(_TOLD, projects[0]) != make_id(*ids):
+    if ids and vault.local.get(_TOLD, projects[0]) != make_id(*ids):
         with vault.db.transaction(durable=False):
             vault.local.put(_TOLD, projects[0], make_id(*ids))
         count = "1 rule waits" if len(ids) == 1 else f"{len(ids)} rules wait"
         reply.say(Reply(message=f"Afterword: {count} for you to accept; see `afterword rules`."))
-
-
-def _whole(note: Note) -> Excerpt:
-    return Excerpt(note, tuple(sentences.of(note, None)))

@@ -35,8 +35,7 @@ def list_rules(viewer: Viewer, repeats: Repeats) -> Rules:
     listed = [_listed(vault, rule, reasons.get(rule.note.id, "")) for rule in rules]
     listed += [_proposed(vault, proposal) for proposal in _proposals(viewer, repeats)]
     listed.sort(key=lambda each: (not each.accepted, 0 if each.accepted else -len(each.said)))
-    given = (rule.note for rule in rules if rule.binds and rule.note.id not in reasons)
-    return Rules(tuple(listed), sum(len(delivery.line(note)) + 1 for note in given), budget)
+    return Rules(tuple(listed), delivery.characters(rules, reasons), budget)
 
 
 def accept(request: AcceptRules, writer: Writer, gate: Gate, repeats: Repeats) -> list[Listed]:
@@ -68,9 +67,7 @@ def drop(request: DropRules, writer: Writer, repeats: Repeats) -> list[Listed]:
             records.append(dismissals.record(vault, each.id))
             listed.append(_proposed(vault, each))
         else:
-            records.append(marks.record(vault, each.note.id, "muted", "yes"))
-            if marks.value(vault, each.note.id, "pinned"):
-                records.append(marks.record(vault, each.note.id, "pinned", ""))
+            records += notebook.marking(vault, each.note, "muted", True)
             notes.append(each.note)
             listed.append(_listed(vault, each, "dropped"))
     if records:
@@ -129,7 +126,7 @@ def _reworded(writer: Writer, old: Note, text: str) -> tuple[Note, list[Record]]
         return old, []
     vault, blank = writer.vault, writer.blank()
     note = replace(blank, text=text, note_kind=old.note_kind, personal=old.personal)
-    note = replace(note, replaces=old.id, time=max(note.time, old.time + 1e-3))
+    note = notebook.replacing(old, note)
     return note, [notebook.record(vault, note), *notebook.succession(vault, old, note, edit=True)]
 
 

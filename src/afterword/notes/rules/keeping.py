@@ -83,14 +83,15 @@ def _in_place_of_another(vault: Vault, note: Note, scopes: Collection[str], earn
     """The note, reworded as the rule that it repeats, or replacing the one that it outdates."""
     own_scope = vault.projects.group(note.project)
     for old in standing.current(vault, own_scope if note.personal else scopes):
-        binds = standing.binds(vault, old)
         # A rule that waits may hold more than the person has just said, so it gains nothing.
-        if wording.restates(note.text, old.text) and (binds or not earned or _is_copy(note, old)):
+        if wording.restates(note.text, old.text) and (
+            not earned or _is_copy(note, old) or standing.binds(vault, old)
+        ):
             return replace(note, text=old.text, personal=old.personal)
         if not earned or old.project not in own_scope or standing.is_dropped(vault, old):
             continue
         says_more = wording.restates(old.text, note.text)
         if says_more or wording.reverses(note.text, old.text):
-            return replace(note, replaces=old.id, time=max(note.time, old.time + 1e-3))
+            return notebook.replacing(old, note)
     plain = notebook.near_copy(vault, note)
     return replace(note, replaces=plain.id) if earned and plain and not plain.is_rule else note

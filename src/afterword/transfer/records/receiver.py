@@ -59,8 +59,7 @@ class Receiver:
         if doomed:
             tombstones = [r for r in new if r.kind == TOMBSTONE and r.id in doomed]
             # An older release forgets a turn without the notes that were written from it.
-            notes = vault.records.latest(NOTE).values()
-            doomed |= {note.id for note in notes if not doomed.isdisjoint(note.sources)}
+            doomed |= targets.written_from(vault, doomed)
             self._eraser.purge(
                 Target(ids=frozenset(doomed)), tombstones=tombstones, wipe=not synced
             )
